@@ -1,0 +1,44 @@
+"""Given the means and covariances of the classes, how often can a classifier be wrong?"""
+
+from cantelli import rules
+from cantelli.bounds.bayes import worst_case_bayes_error
+from cantelli.bounds.error import worst_case_error
+from cantelli.bounds.probability import worst_case_probability
+from cantelli.gaussian.error import GaussianError, gaussian_bayes_error, gaussian_error
+from cantelli.gaussian.probability import gaussian_probability
+from cantelli.model.class_moments import ClassMoments
+from cantelli.model.errors import CantelliError, InputError, MomentError, ProofError
+from cantelli.model.moments import Moments
+from cantelli.model.quadratic import Quadratic
+from cantelli.model.rule import Rule
+from cantelli.proofs.bound import BayesBound, Bound, ErrorBound
+from cantelli.proofs.certificate import Certificate
+from cantelli.proofs.randomized_rule import RandomizedRule
+from cantelli.proofs.witness import Witness
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "BayesBound",
+    "Bound",
+    "CantelliError",
+    "Certificate",
+    "ClassMoments",
+    "ErrorBound",
+    "GaussianError",
+    "InputError",
+    "MomentError",
+    "Moments",
+    "ProofError",
+    "Quadratic",
+    "RandomizedRule",
+    "Rule",
+    "Witness",
+    "gaussian_bayes_error",
+    "gaussian_error",
+    "gaussian_probability",
+    "rules",
+    "worst_case_bayes_error",
+    "worst_case_error",
+    "worst_case_probability",
+]

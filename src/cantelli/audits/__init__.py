@@ -1,0 +1,1 @@
+"""From labelled rows to out-of-sample figures with limits."""

@@ -1,0 +1,1 @@
+"""The worst-case functions: whiten, solve, and map the proof back."""

@@ -1,0 +1,1 @@
+"""The same questions, answered for Gaussian classes."""

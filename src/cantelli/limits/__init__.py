@@ -1,0 +1,1 @@
+"""Confidence limits: what a sample says of a population."""

@@ -1,0 +1,20 @@
+"""Exact limits on a rate that was counted."""
+
+import numbers
+
+from scipy.special import betaincinv
+
+from cantelli.model.errors import InputError
+
+
+def check_confidence(confidence: float) -> None:
+    # Past 0.999, a limit would rest on tails that neither the sample nor the draws can show.
+    if not (isinstance(confidence, numbers.Real) and 0.5 <= confidence <= 0.999):
+        raise InputError(f"confidence must be between 0.5 and 0.999; got {confidence!r}.")
+
+
+def clopper_pearson(events: float, trials: float, confidence: float) -> float:
+    """The one-sided upper limit on a rate. The counts may be fractions."""
+    if events >= trials:
+        return 1.0
+    return float(betaincinv(events + 1, trials - events, confidence))

@@ -1,0 +1,1 @@
+"""The inputs: moments, quadratics and rules, checked once and then trusted."""

@@ -1,0 +1,109 @@
+"""Turning what callers pass into checked arrays, and the rounding error that arrays carry."""
+
+import math
+import numbers
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cantelli.model.errors import InputError, quoted
+
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.intp]
+Name = TypeVar("Name", bound=Hashable)
+
+EPS = 2.0**-52
+
+
+def rounding(size: int) -> float:
+    """Relative error of a sum of ``size`` products, with room to spare."""
+    return 8 * EPS * math.sqrt(size + 1)
+
+
+def binary_scale(size: float) -> float:
+    """A power of two near ``size``: dividing by it rounds nothing."""
+    return math.ldexp(0.5, math.frexp(size)[1])
+
+
+def as_floats(values: ArrayLike, what: str, *, ndim: int = 0) -> Floats:
+    """Return a finite, read-only copy of ``values`` with at least ``ndim`` dimensions."""
+    array = np.array(_real(values, what), ndmin=ndim, order="C")
+    if (index := _first_non_finite(array)) is not None:
+        where = f" at index {', '.join(map(str, index))}" if index else ""
+        raise InputError(f"{what} must be finite, but holds {array[index]}{where}.")
+    array.setflags(write=False)
+    return array
+
+
+def as_count(count: object, what: str) -> int:
+    if not (isinstance(count, numbers.Real) and float(count).is_integer() and float(count) >= 1):
+        raise InputError(f"{what} must be a whole number of rows, 1 or more; got {count!r}.")
+    return int(float(count))
+
+
+def as_rows(X: ArrayLike, *, width: int | None = None) -> Floats:
+    """Return ``X`` as a finite matrix, without copying it. A flat array is one feature."""
+    rows = _real(X, "X")
+    if rows.ndim < 2:
+        rows = rows.reshape((-1, 1) if width in (None, 1) else (1, -1))
+    if rows.ndim != 2 or not rows.shape[1] or width not in (None, rows.shape[1]):
+        raise InputError(
+            f"X must have shape (rows, {width or 'features'}); got shape {np.shape(X)}."
+        )
+    if (index := _first_non_finite(rows)) is not None:
+        row, column = index
+        names = column_names(X)
+        raise InputError(
+            f"X holds {rows[index]} in row {row}, feature {names[column] if names else column!r}. "
+            "NaN and infinity have no moments: drop or fill such cells."
+        )
+    return rows
+
+
+def column_names(X: Any) -> tuple[str, ...] | None:
+    """The column names of a pandas, Polars or Arrow frame; None for an array."""
+    names = tuple(getattr(X, "column_names", getattr(X, "columns", ())))
+    return names if names and all(isinstance(name, str) for name in names) else None
+
+
+def as_names(names: Iterable[Name], count: int, what: str) -> tuple[Name, ...]:
+    """Return ``count`` distinct names as plain Python values."""
+    plain: tuple[Any, ...] = tuple(n.item() if isinstance(n, np.generic) else n for n in names)
+    if len(plain) != count:
+        raise InputError(f"{what} must have {count} entries; got {len(plain)}.")
+    if repeated := [name for name, times in Counter(plain).items() if times > 1]:
+        raise InputError(f"{what} must be distinct, but {quoted(repeated)} is repeated.")
+    return plain
+
+
+def positions(names: Sequence[Name], among: Sequence[Name], mismatch: str) -> list[int]:
+    """Where each name stands ``among`` the same names in another order."""
+    place = {name: index for index, name in enumerate(among)}
+    if place.keys() != set(names):
+        first_only = quoted(name for name in names if name not in place)
+        second_only = quoted(sorted(place.keys() - set(names), key=place.__getitem__))
+        raise InputError(
+            f"{mismatch}. Only in the first: {first_only or 'none'}. "
+            f"Only in the second: {second_only or 'none'}."
+        )
+    return [place[name] for name in names]
+
+
+def _real(values: ArrayLike, what: str) -> Floats:
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind in "cmM":  # NumPy would cast these, and change their meaning
+            raise TypeError(f"got {array.dtype}")
+        return array.astype(np.float64, copy=False)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{what} must be a dense array of real numbers: {error}.") from None
+
+
+def _first_non_finite(array: Floats) -> tuple[int, ...] | None:
+    finite = np.isfinite(array)
+    if np.count_nonzero(finite) == array.size:
+        return None
+    return tuple(int(index) for index in np.unravel_index(finite.argmin(), array.shape))

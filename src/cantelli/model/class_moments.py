@@ -1,0 +1,186 @@
+"""The moments and priors of several classes."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cantelli.model.arrays import Floats, as_floats, as_names, as_rows, column_names, positions
+from cantelli.model.errors import InputError, quoted
+from cantelli.model.labels import Priors, as_priors, encode, require_classes
+from cantelli.model.moments import Moments
+from cantelli.model.tally import Tally
+
+
+class ClassMoments:
+    """The means, covariances and priors of two or more classes.
+
+    Parameters
+    ----------
+    means : (G, d) array, or G numbers in one dimension
+    covariances : (G, d, d) array, or G variances in one dimension
+    priors : G numbers, a mapping by label, or "equal" (the default)
+    counts : G integers, optional
+        Rows behind each class, for `Bound.limit`. They leave the priors equal:
+        the size of a study's groups says nothing of prevalence.
+    labels, features : optional
+        Names. Where a rule has names too, the two are matched by name.
+
+    Examples
+    --------
+    >>> classes = ClassMoments([70, 65], [16, 12.25], labels=["men", "women"])
+    >>> classes["women"].mean
+    array([65.])
+    """
+
+    def __init__(
+        self,
+        means: ArrayLike,
+        covariances: ArrayLike,
+        *,
+        priors: Priors = None,
+        counts: Iterable[int] | None = None,
+        labels: Iterable[Hashable] | None = None,
+        features: Iterable[str] | None = None,
+    ) -> None:
+        centers, spreads = as_floats(means, "means", ndim=1), as_floats(covariances, "covariances")
+        size = len(centers)
+        if size < 2:
+            raise InputError(f"means must describe at least two classes; got {size}.")
+        if spreads.shape[:1] != (size,):
+            raise InputError(
+                f"there are {size} means, so covariances must have shape ({size}, d, d); "
+                f"got {spreads.shape}."
+            )
+        row_counts = [None] * size if counts is None else np.ravel(list(counts)).tolist()
+        if len(row_counts) != size:
+            raise InputError(f"counts must have {size} entries; got {len(row_counts)}.")
+
+        self.has_labels = labels is not None
+        self.labels = as_names(range(size) if labels is None else labels, size, "labels")
+        self.dimension = centers[0].size
+        self.features = None if features is None else as_names(features, self.dimension, "features")
+        self.priors = as_priors(priors, self.labels)
+        self.priors_from_counts = False
+        self.moments = tuple(
+            Moments(mean, spread, count=count, label=label, features=self.features)
+            for mean, spread, count, label in zip(
+                centers, spreads, row_counts, self.labels, strict=True
+            )
+        )
+        self.counts = None if counts is None else np.array([each.count for each in self.moments])
+
+    @classmethod
+    def from_data(cls, X: ArrayLike, y: ArrayLike, *, priors: Priors = None) -> Self:
+        """Summarise labelled rows, from arrays or data frames.
+
+        Labels are sorted, covariances divide by n - 1, and priors default to the class shares.
+        """
+        rows = as_rows(X)
+        labels, codes = encode(y, len(rows), "y")
+        require_classes(labels, np.bincount(codes).tolist(), 2, "have a covariance")
+        tallies = {
+            label: Tally.of(rows, np.flatnonzero(codes == code))
+            for code, label in enumerate(labels)
+        }
+        return cls.from_tallies(tallies, priors=priors, features=column_names(X))
+
+    @classmethod
+    def from_tallies(
+        cls,
+        tallies: Mapping[Hashable, Tally],
+        *,
+        priors: Priors = None,
+        features: Iterable[str] | None = None,
+    ) -> Self:
+        """Build from one accumulator a class. Priors default to the class shares."""
+        counts = np.array([tally.count for tally in tallies.values()])
+        classes = cls(
+            [tally.mean for tally in tallies.values()],
+            [tally.covariance for tally in tallies.values()],
+            priors=counts / counts.sum() if priors is None else priors,
+            counts=counts,
+            labels=tallies,
+            features=features,
+        )
+        classes.priors_from_counts = priors is None
+        return classes
+
+    @classmethod
+    def merge(cls, parts: Iterable["ClassMoments"], *, priors: Priors = None) -> Self:
+        """Combine summaries of separate rows, matching classes and features by name.
+
+        The result is that of `from_data` on all the rows. Priors that every part was
+        given are kept; otherwise they are the class shares of the whole.
+        """
+        parts = list(parts)
+        if not parts:
+            raise InputError("there is nothing to merge.")
+        first = parts[0]
+        tallies: dict[Hashable, Tally] = {}
+        for part in parts:
+            for label, tally in part._tallies(like=first).items():
+                tallies[label] = tallies[label] + tally if label in tallies else tally
+        if priors is None and not all(part.priors_from_counts for part in parts):
+            given = [dict(zip(part.labels, part.priors, strict=True)) for part in parts]
+            if any(other != given[0] for other in given):
+                raise InputError("the parts have different priors: pass priors= to merge.")
+            priors = given[0]
+        try:
+            ordered = {label: tallies[label] for label in sorted(tallies)}  # type: ignore[type-var]
+        except TypeError:
+            raise InputError(f"the parts' labels differ in type: {quoted(tallies)}.") from None
+        return cls.from_tallies(ordered, priors=priors, features=first.features)
+
+    def _tallies(self, *, like: "ClassMoments") -> dict[Hashable, Tally]:
+        if self.counts is None:
+            raise InputError("moments can be merged only if they have counts.")
+        order = positions(
+            like.features or range(like.dimension),
+            self.features or range(self.dimension),
+            "two parts have different features",
+        )
+        return {
+            label: Tally(count, each.mean[order], each.covariance[order][:, order] * (count - 1))
+            for label, count, each in zip(self.labels, self.counts, self.moments, strict=True)
+        }
+
+    @cached_property
+    def means(self) -> Floats:
+        return as_floats([each.mean for each in self.moments], "means")
+
+    @cached_property
+    def covariances(self) -> Floats:
+        return as_floats([each.covariance for each in self.moments], "covariances")
+
+    def require_enough_rows(self) -> None:
+        for each in self.moments:
+            each.require_enough_rows()
+
+    def __getitem__(self, label: Hashable) -> Moments:
+        if label not in self.labels:
+            raise InputError(f"there is no class {label!r}; the classes are {quoted(self.labels)}.")
+        return self.moments[self.labels.index(label)]
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self.labels)
+
+    def __repr__(self) -> str:
+        source = " from counts" if self.priors_from_counts else ""
+        return (
+            f"ClassMoments(labels=[{quoted(self.labels)}], dimension={self.dimension}, "
+            f"priors={self.priors.round(4).tolist()}{source})"
+        )
+
+
+def require_class_moments(classes: object) -> None:
+    if not isinstance(classes, ClassMoments):
+        raise InputError(
+            f"classes must be a ClassMoments; got {type(classes).__name__}. "
+            "ClassMoments.from_data(X, y) makes one from rows."
+        )

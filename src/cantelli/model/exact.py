@@ -1,0 +1,31 @@
+"""Sums of products without cancellation, for quadratics written far from their data."""
+
+import math
+
+import numpy as np
+
+from cantelli.model.arrays import Floats
+
+
+def exact_expansion(A: Floats | None, b: Floats, c: float, x: Floats) -> tuple[float, Floats]:
+    """The value and gradient of ``x'Ax + b'x + c``, as if worked in twice the precision."""
+    terms = [c, *np.concatenate(_products(b, x))]
+    if A is None:
+        return math.fsum(terms), b
+    rows = np.hstack(_products(A, x)).tolist()
+    high = np.array([math.fsum(row) for row in rows])
+    low = np.array([math.fsum([*row, -total]) for row, total in zip(rows, high, strict=True)])
+    return math.fsum([*terms, *np.concatenate(_products(high, x)), low @ x]), 2 * high + b + 2 * low
+
+
+def _products(left: Floats, right: Floats) -> tuple[Floats, Floats]:
+    """Rounded products and their exact rounding errors (Dekker's method)."""
+    product = left * right
+    (a, a_rest), (b, b_rest) = _halves(left), _halves(right)
+    return product, a * b - product + a * b_rest + a_rest * b + a_rest * b_rest
+
+
+def _halves(values: Floats) -> tuple[Floats, Floats]:
+    scaled = values * (2.0**27 + 1)
+    high = scaled - (scaled - values)
+    return high, values - high

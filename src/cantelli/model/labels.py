@@ -1,0 +1,69 @@
+"""Labels and priors: which classes there are, and how much each weighs."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cantelli.model.arrays import Floats, Integers, as_floats, positions
+from cantelli.model.errors import InputError, quoted
+
+Priors: TypeAlias = ArrayLike | Mapping[Any, float] | None
+
+
+def encode(values: ArrayLike, rows: int, what: str) -> tuple[tuple[Hashable, ...], Integers]:
+    """Return the sorted distinct values, and each row's index among them."""
+    array = np.asarray(values)
+    if array.shape not in ((rows,), (rows, 1)):
+        raise InputError(f"{what} must hold one value for each of {rows} rows; got {array.shape}.")
+    try:
+        distinct, codes = np.unique(array.ravel(), return_inverse=True)
+        missing = any(value is None or value != value for value in distinct)
+    except TypeError:
+        raise InputError(f"{what} has missing values, or mixes text with numbers.") from None
+    if missing:
+        raise InputError(f"{what} has missing values (NaN or None). Drop those rows.")
+    return tuple(distinct.tolist()), codes
+
+
+def require_classes(labels: Sequence[Hashable], counts: Sequence[int], least: int, to: str) -> None:
+    """Refuse a single class, and any class with fewer than ``least`` rows."""
+    if len(labels) < 2:
+        found = f"only one class, {labels[0]!r}, with {counts[0]} rows" if labels else "no rows"
+        raise InputError(f"the data has {found}. Two classes are needed.")
+    for label, count in zip(labels, counts, strict=True):
+        if count < least:
+            raise InputError(
+                f"class {label!r} has only {count} row{'s' * (count != 1)}, too few to {to}: "
+                f"each class needs at least {least}."
+            )
+
+
+def require_two(labels: Sequence[Hashable], job: str) -> None:
+    if len(labels) != 2:
+        raise InputError(f"{job} takes two classes; got {len(labels)}: {quoted(labels)}.")
+
+
+def as_priors(priors: Priors, labels: Sequence[Hashable]) -> Floats:
+    """Return priors in label order, from a sequence, a mapping by label, or "equal"."""
+    if priors is None or (isinstance(priors, str) and priors == "equal"):
+        priors = np.full(len(labels), 1 / len(labels))
+    if isinstance(priors, str):
+        raise InputError(f"priors must be numbers or 'equal'; got {priors!r}.")
+    if hasattr(priors, "keys"):  # a pandas Series counts too: value_counts() is not in label order
+        by_label: dict[Hashable, float] = dict(priors)  # type: ignore[arg-type]
+        positions(labels, list(by_label), "the classes and the priors name different labels")
+        priors = [by_label[label] for label in labels]
+    values = as_floats(priors, "priors")
+    if values.shape != (len(labels),):
+        raise InputError(
+            f"priors must hold one number for each class ({quoted(labels)}); got {values.tolist()}."
+        )
+    if values.min() < 0:
+        raise InputError(
+            f"priors can't be negative, but class {labels[values.argmin()]!r} has {values.min():g}."
+        )
+    if abs(values.sum() - 1) > 1e-6:
+        raise InputError(f"priors must sum to 1, but {values.tolist()} sum to {values.sum():.7g}.")
+    return as_floats(values / values.sum(), "priors")

@@ -1,0 +1,68 @@
+"""The mean and covariance of one distribution."""
+
+from collections.abc import Hashable, Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cantelli.model.arrays import as_count, as_floats, as_names
+from cantelli.model.covariance import checked_whitening
+from cantelli.model.errors import InputError, MomentError
+
+
+class Moments:
+    """The mean and covariance of one distribution.
+
+    Parameters
+    ----------
+    mean : (d,) array, or a number in one dimension
+    covariance : (d, d) array, or a variance in one dimension
+        It may be singular. One that no distribution has is refused, never repaired.
+    count : int, optional
+        The number of rows behind these moments, for `Bound.limit`.
+    label, features : optional
+        Names for the class and the features, for messages.
+
+    Examples
+    --------
+    >>> Moments([0, 0], [[1, 1], [1, 1]])
+    Moments(dimension=2, rank=1, count=None)
+    """
+
+    def __init__(
+        self,
+        mean: ArrayLike,
+        covariance: ArrayLike,
+        *,
+        count: int | None = None,
+        label: Hashable | None = None,
+        features: Iterable[str] | None = None,
+    ) -> None:
+        self._owner = owner = "" if label is None else f" of class {label!r}"
+        self.mean = as_floats(mean, f"the mean{owner}", ndim=1)
+        self.covariance = as_floats(covariance, f"the covariance{owner}", ndim=2)
+        self.count = None if count is None else as_count(count, f"the count{owner}")
+        self.dimension = size = self.mean.size
+        if self.mean.ndim != 1 or not size or self.covariance.shape != (size, size):
+            raise InputError(
+                f"the mean and covariance{owner} must have shapes (d,) and (d, d); "
+                f"got {np.shape(mean)} and {np.shape(covariance)}."
+            )
+        names = range(size) if features is None else as_names(features, size, "features")
+        self.whitening = checked_whitening(self.covariance, f"the covariance{owner}", names)
+
+    def require_enough_rows(self) -> None:
+        """Refuse a sample covariance that is singular only for want of rows."""
+        if self.count is None:
+            return
+        varying = np.count_nonzero(self.whitening.deviations)
+        if self.count <= max(varying, 1):
+            raise MomentError(
+                f"the covariance{self._owner} comes from {self.count} rows of {varying} varying "
+                "features, so it misses whole directions and any error computed from it would "
+                "be far too low. Use cantelli.audit on the rows, which judges out of sample."
+            )
+
+    def __repr__(self) -> str:
+        rank = self.whitening.rank
+        return f"Moments(dimension={self.dimension}, rank={rank}, count={self.count})"

@@ -1,0 +1,123 @@
+"""Quadratic functions of the features."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cantelli.model.arrays import Floats, as_floats, as_rows
+from cantelli.model.errors import InputError
+from cantelli.model.exact import exact_expansion
+
+# A value this far below its terms has lost enough digits to be worth redoing exactly.
+_CANCELLED = 1e-3
+
+
+class Quadratic:
+    """The function ``q(x) = x'Ax + b'x + c``, callable on a point or on rows.
+
+    ``A=None`` is a linear function, and numbers do in one dimension. Internally q is
+    held about a `center`, by its `gradient` and `value` there, so that rules for data
+    far from the origin lose no digits. `b` and `c` always refer to the origin.
+
+    Examples
+    --------
+    >>> circle = Quadratic([[1, 0], [0, 1]], [0, 0], -25)
+    >>> circle([3, 4])
+    0.0
+    >>> circle([[0, 0], [6, 8]])
+    array([-25.,  75.])
+    """
+
+    A: Floats | None
+    center: Floats
+    gradient: Floats
+    value: float
+
+    def __init__(self, A: ArrayLike | None, b: ArrayLike, c: float) -> None:
+        gradient, constant = as_floats(b, "b", ndim=1), as_floats(c, "c")
+        matrix = None if A is None else as_floats(A, "A", ndim=2)
+        size = gradient.size
+        misfit = matrix is not None and matrix.shape != (size, size)
+        if misfit or gradient.ndim != 1 or not size or constant.size != 1:
+            raise InputError(
+                "A, b and c must have shapes (d, d), (d,) and (); "
+                f"got {None if A is None else np.shape(A)}, {np.shape(b)} and {np.shape(c)}."
+            )
+        self.A = None if matrix is None else (matrix + matrix.T) * 0.5
+        self.center, self.gradient, self.value = np.zeros(size), gradient, constant.item()
+
+    @classmethod
+    def about(cls, center: ArrayLike, A: ArrayLike | None, b: ArrayLike, c: float) -> Self:
+        """Return ``u'Au + b'u + c`` with ``u = x - center``."""
+        q = cls(A, b, c)
+        q.center = as_floats(center, "center", ndim=1)
+        if q.center.shape != q.gradient.shape:
+            raise InputError(f"center must have shape {q.gradient.shape}; got {q.center.shape}.")
+        return q
+
+    @property
+    def dimension(self) -> int:
+        return len(self.gradient)
+
+    @property
+    def b(self) -> Floats:
+        return self.expand(np.zeros(self.dimension))[1]
+
+    @property
+    def c(self) -> float:
+        return self.expand(np.zeros(self.dimension))[0]
+
+    def __call__(self, X: ArrayLike) -> Any:
+        """Evaluate at one point, giving a float, or at each row, giving an array."""
+        rows = as_rows(X, width=self.dimension)
+        values = self.on_rows(rows)
+        return values.item() if np.ndim(X) < 2 and len(rows) == 1 else values
+
+    def on_rows(self, rows: Floats) -> Floats:
+        """Evaluate on a matrix that is already checked."""
+        offsets = rows - self.center
+        values = offsets @ self.gradient + self.value
+        if self.A is not None:
+            values += np.einsum("ij,ij->i", offsets @ self.A, offsets)
+        return values
+
+    def expand(self, point: Floats) -> tuple[float, Floats, float]:
+        """Return the value and gradient at ``point``, and the size of the terms in the value."""
+        offset = point - self.center
+        half = self.gradient if self.A is None else self.gradient + self.A.dot(offset)
+        value = self.value + float(half.dot(offset))
+        terms = float(self.terms(np.abs(offset)))
+        if abs(value) < _CANCELLED * terms:
+            return *exact_expansion(self.A, self.gradient, self.value, offset), terms
+        return value, half if self.A is None else half + (half - self.gradient), terms
+
+    def terms(self, distances: Floats) -> Any:
+        """The sum of the absolute terms of q at these distances from its center."""
+        slopes = np.abs(self.gradient)
+        if self.A is not None:
+            slopes = slopes + distances.dot(np.abs(self.A))
+        return np.vecdot(slopes, distances) + abs(self.value)
+
+    def recentered(self, point: Floats) -> "Quadratic":
+        """The same function, held about ``point``."""
+        value, gradient, _ = self.expand(point)
+        return Quadratic.about(point, self.A, gradient, value)
+
+    def reordered(self, order: list[int]) -> "Quadratic":
+        """The same function of features that come in another order."""
+        A = None if self.A is None else self.A[np.ix_(order, order)]
+        return Quadratic.about(self.center[order], A, self.gradient[order], self.value)
+
+    def __neg__(self) -> "Quadratic":
+        A = None if self.A is None else -self.A
+        return Quadratic.about(self.center, A, -self.gradient, -self.value)
+
+    def __sub__(self, other: "Quadratic") -> "Quadratic":
+        """The difference, held about the center of ``other``."""
+        value, gradient, _ = self.expand(other.center)
+        A = self.A if other.A is None else (0.0 if self.A is None else self.A) - other.A
+        return Quadratic.about(other.center, A, gradient - other.gradient, value - other.value)
+
+    def __repr__(self) -> str:
+        return f"Quadratic({'linear, ' * (self.A is None)}dimension={self.dimension})"

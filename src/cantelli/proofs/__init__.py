@@ -1,0 +1,1 @@
+"""Bounds, certificates, witnesses and their checks. Nothing here uses a solver."""

@@ -1,0 +1,134 @@
+"""Worst cases that carry their proof."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, Protocol, TypeVar
+
+from cantelli.model.arrays import Floats
+from cantelli.model.class_moments import ClassMoments
+from cantelli.model.errors import InputError, ProofError
+from cantelli.proofs.certificate import Certificate
+from cantelli.proofs.claims import Span
+from cantelli.proofs.randomized_rule import RandomizedRule
+from cantelli.proofs.witness import Witness
+
+C = TypeVar("C")
+W = TypeVar("W")
+C_in = TypeVar("C_in", contravariant=True)
+W_in = TypeVar("W_in", contravariant=True)
+C_out = TypeVar("C_out", covariant=True)
+W_out = TypeVar("W_out", covariant=True)
+
+_SUMMING = 1e-12
+
+
+class Claim(Protocol[C_in, W_in]):
+    """The inputs of a problem, which judge a proof."""
+
+    def certified(self, certificate: C_in) -> Sequence[Span]: ...
+    def attained(self, witness: W_in) -> Span: ...
+
+
+class Solution(Protocol[C_out, W_out]):
+    """A solver's state, from which the costly parts are built when they are asked for."""
+
+    def certificate(self) -> C_out: ...
+    def witness(self) -> W_out: ...
+    def limit(self, confidence: float, fixed_rule: bool) -> float | None: ...
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Bound(Generic[C, W]):
+    """The worst case over all distributions with given moments, between `lower` and `upper`.
+
+    ``float(bound)`` is `upper`, the safe side. All else is computed on first use.
+    """
+
+    upper: float
+    claim: Claim[C, W]
+    solution: Solution[C, W]
+
+    @cached_property
+    def certificate(self) -> C:
+        """The polynomial whose mean is `upper`; for an error, one for each class."""
+        return self.solution.certificate()
+
+    @cached_property
+    def witness(self) -> W:
+        """The distribution that attains `lower`; for an error, one for each class."""
+        return self.solution.witness()
+
+    @cached_property
+    def lower(self) -> float:
+        """What the witness attains."""
+        return min(self.claim.attained(self.witness).most, self.upper)
+
+    def verify(self) -> bool:
+        """Recheck the proof against the inputs. Return True, or raise `ProofError`."""
+        self._check_upper(self.claim.certified(self.certificate))
+        least, most = self.claim.attained(self.witness)
+        if not least * (1 - _SUMMING) <= self.lower <= min(most * (1 + _SUMMING), self.upper):
+            raise ProofError(
+                f"lower is {self.lower!r} and upper is {self.upper!r}, "
+                f"but the witness attains {least!r}."
+            )
+        return True
+
+    def limit(self, confidence: float = 0.95, *, fixed_rule: bool = False) -> float:
+        """An approximate upper confidence limit for the population, from moments with counts.
+
+        It holds for all rules at once, so it is crude below 100 rows a feature. Pass
+        ``fixed_rule=True`` for a far tighter one, if the rule is linear and was chosen
+        without these rows. With the rows at hand, `audit` is tighter still.
+        """
+        limit = self.solution.limit(confidence, fixed_rule)
+        if limit is None:
+            raise InputError(
+                "a limit needs the number of rows behind the moments: "
+                "pass count= to Moments, or counts= to ClassMoments."
+            )
+        return max(limit, self.upper)
+
+    def _check_upper(self, means: Sequence[Span]) -> None:
+        _require_mean(means[0], self.upper, "upper")
+
+    def __float__(self) -> float:
+        return self.upper
+
+    def __repr__(self) -> str:
+        known = self.solution.limit(0.95, False) is not None
+        limit = f", limit={self.limit():.6g}" if known else ""
+        return f"{type(self).__name__}(upper={self.upper:.6g}{limit})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ErrorBound(Bound[tuple[Certificate, ...], tuple[Witness, ...]]):
+    """A worst-case error: the prior-weighted sum of `per_class`, which is in label order."""
+
+    per_class: Floats
+    classes: ClassMoments
+
+    @property
+    def labels(self) -> tuple[Hashable, ...]:
+        return self.classes.labels
+
+    def _check_upper(self, means: Sequence[Span]) -> None:
+        for label, mean, value in zip(self.labels, means, self.per_class.tolist(), strict=True):
+            _require_mean(mean, value, f"the error of class {label!r}")
+        total = float(self.classes.priors @ self.per_class)
+        _require_mean(Span(total * (1 - _SUMMING), total * (1 + _SUMMING)), self.upper, "upper")
+
+
+class BayesBound(ErrorBound):
+    """The worst-case Bayes error. `per_class` is what `rule` guarantees on each class."""
+
+    @property
+    def rule(self) -> RandomizedRule:
+        """The rule whose error is at most `upper` for every distribution with these moments."""
+        return RandomizedRule(self.certificate, self.labels, self.classes.features)
+
+
+def _require_mean(mean: Span, value: float, name: str) -> None:
+    if not mean.least <= value <= mean.most:
+        raise ProofError(f"{name} is {value!r}, but the certificate proves {mean.most!r}.")

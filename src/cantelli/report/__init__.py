@@ -1,0 +1,1 @@
+"""Finished figures, put into words and tables."""

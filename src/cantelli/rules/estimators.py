@@ -1,0 +1,166 @@
+"""Reading the decision function out of fitted scikit-learn models."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from sklearn import decomposition, linear_model, preprocessing, svm
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+from sklearn.exceptions import NotFittedError
+from sklearn.feature_selection import SelectorMixin
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted
+
+from cantelli.model.arrays import Floats
+from cantelli.model.errors import InputError
+from cantelli.model.quadratic import Quadratic
+from cantelli.model.rule import Rule, against_zero
+from cantelli.rules.discriminant import gaussian_score
+
+# Types are matched exactly, since a subclass may predict in another way.
+_LINEAR = (
+    LinearDiscriminantAnalysis,
+    linear_model.LogisticRegression,
+    linear_model.LogisticRegressionCV,
+    linear_model.RidgeClassifier,
+    linear_model.RidgeClassifierCV,
+    linear_model.SGDClassifier,
+    svm.LinearSVC,
+)
+_LIBSVM = (svm.SVC, svm.NuSVC)
+_CLASSIFIERS = (*_LINEAR, *_LIBSVM, QuadraticDiscriminantAnalysis, GaussianNB)
+_PROJECTIONS = (decomposition.PCA, decomposition.IncrementalPCA)
+_TRANSFORMERS = (
+    *_PROJECTIONS,
+    decomposition.TruncatedSVD,
+    LinearDiscriminantAnalysis,
+    preprocessing.MaxAbsScaler,
+    preprocessing.MinMaxScaler,
+    preprocessing.RobustScaler,
+    preprocessing.StandardScaler,
+)
+
+
+class _Affine(NamedTuple):
+    """``(x - center) @ matrix + shift``. A flat matrix stands for a diagonal one."""
+
+    center: Floats
+    matrix: Floats
+    shift: Floats | float = 0.0
+
+    def pull_back(self, q: Quadratic) -> Quadratic:
+        """q of this map's output, as a function of its input."""
+        A, matrix = q.A, self.matrix
+        if matrix.ndim == 1:  # invertible, so q keeps its center
+            center = self.center + (q.center - self.shift) / matrix
+            A = None if A is None else A * np.outer(matrix, matrix)
+            return Quadratic.about(center, A, matrix * q.gradient, q.value)
+        value, gradient, _ = q.expand(np.zeros(q.dimension) + self.shift)
+        A = None if A is None else matrix @ A @ matrix.T
+        return Quadratic.about(self.center, A, matrix @ gradient, value)
+
+
+def read_estimator(model: Any) -> Rule:
+    *steps, classifier = list(_flatten(model)) or [model]
+    if type(classifier) not in _CLASSIFIERS:
+        raise InputError(
+            f"{type(classifier).__name__} is not a linear or quadratic classifier that Cantelli "
+            "can read. It takes a Rule, a Quadratic, or one of scikit-learn's "
+            f"{', '.join(kind.__name__ for kind in _CLASSIFIERS)}."
+        )
+    _require_fitted(classifier)
+    scores = _scores(classifier)
+    for step in reversed(steps):
+        affine = _affine(step)
+        scores = [affine.pull_back(score) for score in scores]
+    features = getattr([*steps, classifier][0], "feature_names_in_", None)
+    return Rule(scores, labels=classifier.classes_, features=features)
+
+
+def _flatten(model: Any) -> Iterator[Any]:
+    if type(model) is Pipeline:
+        for _, step in model.steps:
+            yield from _flatten(step)
+    elif model is not None and not (isinstance(model, str) and model == "passthrough"):
+        yield model
+
+
+def _require_fitted(model: Any) -> None:
+    try:
+        check_is_fitted(model)
+    except NotFittedError:
+        raise InputError(f"this {type(model).__name__} is not fitted: call fit first.") from None
+
+
+def _scores(model: Any) -> list[Quadratic]:
+    kind = type(model)
+    if kind is QuadraticDiscriminantAnalysis:
+        parts = zip(model.means_, model.rotations_, model.scalings_, model.priors_, strict=True)
+        return [
+            gaussian_score(mean, (_dense(axes) / np.sqrt(scales)).T, np.log(scales).sum(), prior)
+            for mean, axes, scales, prior in parts
+        ]
+    if kind is GaussianNB:
+        return [
+            gaussian_score(mean, np.diag(variances**-0.5), np.log(variances).sum(), prior)
+            for mean, variances, prior in zip(
+                model.theta_, _dense(model.var_), model.class_prior_, strict=True
+            )
+        ]
+
+    if kind in _LIBSVM and model.kernel != "linear":
+        raise InputError(f"{kind.__name__} with kernel={model.kernel!r} is not linear.")
+    if kind in _LIBSVM and len(model.classes_) > 2:
+        raise InputError(
+            f"{kind.__name__} lets pairs of classes vote, which no set of scores reproduces. "
+            "Use LinearSVC."
+        )
+    if getattr(getattr(model, "_label_binarizer", None), "y_type_", "").startswith("multilabel"):
+        raise InputError(f"this {kind.__name__} predicts several labels for a row, not one.")
+    normals = np.atleast_2d(_dense(model.coef_))
+    offsets = np.broadcast_to(_dense(model.intercept_), len(normals))
+    if kind in _LIBSVM:  # libsvm gives a tie to the second class
+        offsets = np.nextafter(offsets, np.inf)
+    scores = [Quadratic(None, b, c) for b, c in zip(normals, offsets, strict=True)]
+    return list(against_zero(scores[0])) if len(scores) == 1 else scores
+
+
+def _affine(step: Any) -> _Affine:
+    kind = type(step)
+    if not (kind in _TRANSFORMERS or isinstance(step, SelectorMixin)):
+        raise InputError(
+            f"the pipeline step {kind.__name__} is not an affine map that Cantelli can read. "
+            "Transform the rows first, and take their moments."
+        )
+    if getattr(step, "clip", False):
+        raise InputError(f"the pipeline step {kind.__name__} is not affine with clip=True.")
+    _require_fitted(step)
+    zeros, ones = np.zeros(step.n_features_in_), np.ones(step.n_features_in_)
+
+    if kind is preprocessing.StandardScaler:
+        center = step.mean_ if step.with_mean else zeros
+        return _Affine(center, ones / step.scale_ if step.with_std else ones)
+    if kind is preprocessing.RobustScaler:
+        center = step.center_ if step.with_centering else zeros
+        return _Affine(center, ones / step.scale_ if step.with_scaling else ones)
+    if kind is preprocessing.MinMaxScaler:
+        return _Affine(step.data_min_, _dense(step.scale_), step.feature_range[0])
+    if kind is preprocessing.MaxAbsScaler:
+        return _Affine(zeros, ones / step.scale_)
+    if kind in _PROJECTIONS:
+        variances = step.explained_variance_
+        scales = np.maximum(np.sqrt(variances), np.finfo(variances.dtype).eps) if step.whiten else 1
+        return _Affine(step.mean_, _dense(step.components_).T / scales)
+    if kind is decomposition.TruncatedSVD:
+        return _Affine(zeros, _dense(step.components_).T)
+    if kind is LinearDiscriminantAnalysis:
+        width = len(step.get_feature_names_out())
+        center = step.xbar_ if step.solver == "svd" else zeros
+        return _Affine(center, _dense(step.scalings_[:, :width]))
+    return _Affine(zeros, (np.arange(len(zeros))[:, None] == step.get_support(indices=True)) * 1.0)
+
+
+def _dense(values: Any) -> Floats:
+    return np.asarray(values.toarray() if sparse.issparse(values) else values, dtype=np.float64)

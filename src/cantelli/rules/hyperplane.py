@@ -1,0 +1,78 @@
+"""The hyperplanes with the best worst case."""
+
+import math
+from typing import Literal
+
+import numpy as np
+
+from cantelli.model.arrays import rounding
+from cantelli.model.class_moments import ClassMoments, require_class_moments
+from cantelli.model.errors import InputError
+from cantelli.model.labels import require_two
+from cantelli.model.quadratic import Quadratic
+from cantelli.model.rule import Rule, against_zero
+from cantelli.solvers.pencil import Pencil, diagonalise
+
+# A cut through the mean of a class without variance could lose it all to ties.
+_CLEARANCE = 1e-9
+
+
+def minimax(classes: ClassMoments, *, objective: Literal["largest", "total"] = "largest") -> Rule:
+    """The rule with the least worst-case error, for two classes.
+
+    It is a hyperplane: no other shape does better, unless it is randomised.
+
+    Parameters
+    ----------
+    objective
+        "largest" minimises the larger class error, and ignores the priors: the minimax
+        probability machine. "total" minimises the prior-weighted error, and may find that
+        always picking the commoner class is best.
+
+    Examples
+    --------
+    >>> from cantelli import worst_case_error
+    >>> classes = ClassMoments([0, 6], [1, 4])
+    >>> worst_case_error(minimax(classes), classes).per_class.round(6)
+    array([0.2, 0.2])
+    """
+    require_class_moments(classes)
+    require_two(classes.labels, "minimax")
+    if objective not in ("largest", "total"):
+        raise InputError(f"objective must be 'largest' or 'total'; got {objective!r}.")
+    pencil = diagonalise(*classes.moments)
+    score = None
+    if objective == "largest" or pencil.apart:
+        score = balanced_cut(pencil, classes, (0.5, 0.5))
+    else:
+        logit, total = pencil.frontier.least_total(classes.priors)
+        if total < classes.priors.min():
+            score = _cut(pencil, classes, logit)
+    if score is None:
+        score = Quadratic(None, np.zeros(classes.dimension), np.diff(classes.priors).item())
+    return Rule.named_like(classes, against_zero(score))
+
+
+def balanced_cut(
+    pencil: Pencil, classes: ClassMoments, priors: tuple[float, float]
+) -> Quadratic | None:
+    """The hyperplane through the point of worst overlap; None if the means coincide."""
+    return _cut(pencil, classes, 0.0 if pencil.apart else float(pencil.frontier.balance(*priors)))
+
+
+def _cut(pencil: Pencil, classes: ClassMoments, logit: float) -> Quadratic | None:
+    """The score that is 0 on the hyperplane, and rises by 1 from one mean to the other."""
+    axes, frontier, apart = pencil
+    if not frontier.gap.any():
+        return None
+    normal, share = frontier.gap, 0.5
+    if not apart:
+        frontier = frontier.padded()
+        normal = frontier.normal(logit)
+        first, second = normal**2 @ frontier.first, normal**2 @ frontier.second * math.exp(-logit)
+        share = first / (first + second)
+    gradient = normal / (normal @ frontier.gap) @ axes
+    noise = rounding(classes.dimension) * float((np.abs(classes.means) @ np.abs(gradient)).max())
+    clearance = min(_CLEARANCE + noise, 0.5)
+    share = min(max(share, clearance), 1 - clearance)
+    return Quadratic.about(classes.means[0], None, gradient, -share)

@@ -1,0 +1,94 @@
+"""The trade-off between two classes' worst-case errors, in one diagonalisation.
+
+For each h in (0, 1), the hyperplane with normal ``(h S0 + (1 - h) S1)^-1 (mean1 - mean0)``
+touches an ellipsoid of each class at one point. These hyperplanes hold every best rule,
+and those points every worst overlap. h is passed as its logit, to keep both ends sharp.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cantelli.model.arrays import Floats
+
+# Stopping this close to an end of (0, 1) costs at most this share of the value.
+_EDGE = 1e-10
+
+
+class Frontier(NamedTuple):
+    """Two classes with diagonal covariances. Leading axes hold independent problems."""
+
+    gap: Floats
+    first: Floats
+    second: Floats
+
+    def normal(self, logit: Any) -> Floats:
+        """The normal, scaled so that the touching point is ``first * normal`` from mean0."""
+        normal: Floats = self.gap / (self.first + self.second * np.exp(-logit)[..., None])
+        return normal
+
+    def squared_distances(self, logit: Any) -> tuple[Any, Any]:
+        """The squared Mahalanobis distance from each mean to the touching point."""
+        squares = self.normal(logit) ** 2
+        return np.vecdot(squares, self.first), np.vecdot(squares, self.second) * np.exp(-2 * logit)
+
+    def balance(self, first_prior: Any, second_prior: Any) -> Any:
+        """The logit at which ``prior / (1 + distance**2)`` is the same for both classes."""
+        tilt = np.log(first_prior / second_prior)
+
+        def excess(logit: Any) -> Any:
+            first, second = self.squared_distances(logit)
+            return np.log((1 + first) / (1 + second)) - tilt
+
+        middle = tilt + np.zeros(self.gap.shape[:-1])
+        return _root(excess, middle + np.log(_EDGE), middle - np.log(_EDGE))
+
+    def overlap(self, first_prior: Any, second_prior: Any) -> Any:
+        """The worst-case Bayes error, from above."""
+        logit = self.balance(first_prior, second_prior)
+        first, second = self.squared_distances(logit)
+        odds = first_prior / second_prior * np.exp(-logit)
+        bracket = (odds * (1 + first) / first_prior + (1 + second) / second_prior) / (1 + odds)
+        return np.minimum(1 / bracket, np.minimum(first_prior, second_prior))
+
+    def padded(self) -> "Frontier":
+        """Add a trace of variance, so that a class without any is safe just off its mean."""
+        trace = 1e-30 * np.vecdot(self.gap, self.gap)[..., None]
+        return Frontier(self.gap, self.first + trace, self.second + trace)
+
+    def least_total(self, priors: Floats) -> tuple[float, float]:
+        """The logit with the least prior-weighted error, and that error.
+
+        The error is not convex in h, so a grid finds the valley and finer grids its floor.
+        """
+        padded = self.padded()
+        grid = np.linspace(-60.0, 60.0, 961)
+        for _ in range(7):
+            totals = priors @ (1 / (1 + np.array(padded.squared_distances(grid))))
+            best = totals.argmin()
+            logit, step = grid[best], grid[1] - grid[0]
+            grid = np.linspace(logit - step, logit + step, 33)
+        return float(logit), float(totals[best])
+
+
+def _root(rising: Callable[[Any], Any], low: Any, high: Any) -> Any:
+    """Where each rising function crosses 0, or else its nearer end (Ridders' method).
+
+    SciPy's root finders take one problem at a time, or add a tenth of a second to start-up.
+    """
+    at_low, at_high = rising(low), rising(high)
+    low, high = np.where(at_high <= 0, high, low), np.where(at_low >= 0, low, high)
+    at_low, at_high = np.minimum(at_low, -1e-150), np.maximum(at_high, 1e-150)
+    for _ in range(60):
+        middle = (low + high) / 2
+        at_middle = rising(middle)
+        guess = middle - (middle - low) * at_middle / np.sqrt(at_middle**2 - at_low * at_high)
+        at_guess = rising(guess)
+        if np.all((np.abs(at_guess) < 1e-12) | (high - low < 1e-12)):
+            break
+        for point, value in ((middle, at_middle), (guess, at_guess)):
+            below, above = value < 0, value > 0
+            low, at_low = np.where(below, point, low), np.where(below, value, at_low)
+            high, at_high = np.where(above, point, high), np.where(above, value, at_high)
+    return guess

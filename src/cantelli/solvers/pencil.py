@@ -1,0 +1,57 @@
+"""Coordinates in which both of two classes have diagonal covariances."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cantelli.model.arrays import Floats, rounding
+from cantelli.model.moments import Moments
+from cantelli.model.whitening import JOINT_SLACK, Whitening, correlation_of, lost_variance, whiten
+from cantelli.solvers.eigen import eigh
+from cantelli.solvers.frontier import Frontier
+
+
+class Pencil(NamedTuple):
+    """``axes @ x`` has the frontier's gap and variances.
+
+    If the classes are ``apart``, their means differ along a direction in which neither
+    varies. That is then the only axis, with the most variance that rounding could hide.
+    """
+
+    axes: Floats
+    frontier: Frontier
+    apart: bool
+
+
+def diagonalise(first: Moments, second: Moments) -> Pencil:
+    joint = whiten(*correlation_of(first.covariance + second.covariance), slack=JOINT_SLACK)
+    gap = second.mean - first.mean
+    if joint.rank < first.dimension and (pencil := _separation(first, second, joint)):
+        return pencil
+    spread = joint.inverse @ first.whitening.factor
+    rotation = eigh(spread @ spread.T)[1]
+    axes = rotation.T @ joint.inverse
+    # Sums of squares keep the digits of a small variance, which an eigenvalue would not.
+    variances = [np.sum((axes @ each.whitening.factor) ** 2, axis=1) for each in (first, second)]
+    return Pencil(axes, Frontier(axes @ gap, *variances), apart=False)
+
+
+def _separation(first: Moments, second: Moments, joint: Whitening) -> Pencil | None:
+    """Find a feature that the others determine in both classes, but with another intercept."""
+    gap = second.mean - first.mean
+    relations = np.eye(len(gap)) - joint.factor @ joint.inverse
+    relations = np.delete(relations, joint.pivots, axis=0)
+    misses, sizes = relations @ gap, np.abs(relations)
+    hidden = [
+        JOINT_SLACK * lost_variance(len(gap)) * (sizes**2 @ each.whitening.deviations**2)
+        for each in (first, second)
+    ]
+    varying = joint.deviations > 0
+    noise = np.sqrt(hidden[0] + hidden[1])
+    noise += rounding(0) * (sizes @ (varying * (np.abs(first.mean) + np.abs(second.mean))))
+    clear = np.flatnonzero(np.abs(misses) > noise)
+    if not clear.size:
+        return None
+    best = clear[[np.argmin(noise[clear] / np.abs(misses[clear]))]]
+    variances = [each[best] / misses[best] ** 2 for each in hidden]
+    return Pencil(relations[best] / misses[best], Frontier(np.ones(1), *variances), apart=True)

@@ -1,0 +1,125 @@
+"""The probability that a quadratic in Gaussian variables is positive.
+
+With K the cumulant generating function of q, ``P(q > 0)`` is the integral of
+``exp(K(s)) / (2 pi i s)`` up any contour that crosses the real axis at some s > 0. Through
+the saddle point the integrand barely oscillates, so tails keep their relative accuracy, and
+on a hyperbola it dies so fast that the trapezoid rule needs only about a hundred nodes.
+"""
+
+import math
+
+import numpy as np
+from scipy.special import ndtr
+
+from cantelli.model.arrays import Floats, binary_scale
+from cantelli.model.errors import CantelliError
+from cantelli.solvers.canonical import Canonical
+
+_FIRST_STEP = 0.125
+_NEGLIGIBLE = math.log(1e-16)
+_UNDERFLOW = -750.0
+# Halving the step squares the error, so the result is far better than this.
+_SETTLED = 1e-8
+
+
+def gaussian_tail(form: Canonical, *, strict: bool) -> float:
+    """``P(q >= 0)``, or ``P(q > 0)`` if strict, for standard normal z."""
+    norm = 2 * math.hypot(*form.slope.tolist())
+    if not form.curvature.any():
+        if norm:
+            return float(ndtr(form.constant / norm))
+        return float(form.constant > 0 if strict else form.constant >= 0)
+    scale = binary_scale(max(norm, float(np.abs(form.curvature).max())))
+    form = Canonical(form.curvature / scale, form.slope / scale, form.constant / scale)
+    if form.constant + form.curvature.sum() > 0:
+        return 1 - _small_tail(form.negated())
+    return _small_tail(form)
+
+
+def _small_tail(form: Canonical) -> float:
+    if form.peak() <= 0:
+        return 0.0
+    cumulants = _Cumulants(form)
+    saddle, width = cumulants.saddle()
+    start = cumulants.log_integrand(np.array([complex(saddle)]))[0].real
+    if start + math.log(saddle) < _UNDERFLOW:  # Chernoff's bound
+        return 0.0
+
+    def log_terms(u: Floats, bend: float) -> np.ndarray:
+        sinh, cosh = np.sinh(u), np.cosh(u)
+        path = saddle + width * (bend * (cosh - 1) + 1j * sinh)
+        return cumulants.log_integrand(path) + np.log(cosh - 1j * bend * sinh) - start
+
+    def trace(bend: float) -> np.ndarray | None:
+        """Terms up to the first negligible one; None if they grow instead."""
+        logs = np.empty(0, complex)
+        while len(logs) * _FIRST_STEP < 200:
+            u = np.arange(len(logs), 2 * len(logs) + 40) * _FIRST_STEP
+            logs = np.append(logs, log_terms(u, bend))
+            ends = np.flatnonzero((logs.real < _NEGLIGIBLE) | (logs.real > 30))
+            if ends.size:
+                return np.exp(logs[: ends[0]]) if logs[ends[0]].real < 0 else None
+        return None
+
+    # The integrand dies to one side or the other, depending on which terms of q dominate.
+    contours = []
+    for bend in (0.5, -0.5, 0.0):
+        if (terms := trace(bend)) is not None:
+            contours.append((np.abs(terms).sum(), bend, terms))
+            if np.abs(terms).max() <= 1.5:
+                break
+    if contours:
+        _, bend, terms = min(contours, key=lambda contour: contour[0])
+        step, end = _FIRST_STEP, len(terms) * _FIRST_STEP
+        total = step * (terms.real.sum() - 0.5)
+        coarser = 2 * step * (terms.real[::2].sum() - 0.5)
+        for _ in range(10):
+            if abs(total - coarser) <= _SETTLED * total:
+                return math.exp(start + math.log(width * total / math.pi))
+            between = np.exp(log_terms(np.arange(step / 2, end, step), bend)).real.sum()
+            coarser, total, step = total, (total + step * between) / 2, step / 2
+    raise CantelliError("the Gaussian integral did not settle. Please report this problem.")
+
+
+class _Cumulants:
+    """``K(s) - log s``, for ``K(s) = c s + sum(2 b^2 s^2 / (1 - 2 a s) - log(1 - 2 a s) / 2)``."""
+
+    def __init__(self, form: Canonical) -> None:
+        self._curvature, self._squares, self._constant = form.curvature, form.slope**2, form.constant
+        self._vertices = self._squares / np.where(form.curvature == 0, np.inf, form.curvature)
+
+    def log_integrand(self, s: np.ndarray) -> np.ndarray:
+        scaled = np.multiply.outer(2 * s, self._curvature)
+        rest = 1 - scaled
+        inverse = np.reciprocal(rest)
+        # Far out a term is linear in s. It joins the constant first, or the two would cancel.
+        far = np.abs(scaled) > 1
+        linear = self._constant - far @ self._vertices + (inverse * far) @ self._vertices
+        quadratic = (inverse * ~far) @ self._squares
+        logs = np.log(np.abs(rest)).sum(axis=1) + 1j * np.angle(rest).sum(axis=1)
+        total: np.ndarray = s * (linear + 2 * s * quadratic) - logs / 2 - np.log(s)
+        return total
+
+    def saddle(self) -> tuple[float, float]:
+        """The minimum on the positive axis, roughly, and the width of the peak across it."""
+        highest = self._curvature.max()
+        low, high = 0.0, 0.5 / highest if highest > 0 else math.inf
+        s = min(0.5, high / 2)
+        for _ in range(200):
+            inverse = 1 / (1 - 2 * s * self._curvature)
+            far = np.abs(2 * s * self._curvature) > 1
+            pulls = self._curvature * inverse
+            rate = self._constant - far @ self._vertices + pulls.sum() - 1 / s
+            rate += np.where(
+                far, self._vertices * inverse**2, 2 * s * self._squares * inverse * (1 + inverse)
+            ).sum()
+            width = (2 * pulls @ pulls + 4 * self._squares @ inverse**3 + s**-2) ** -0.5
+            # Past these the tail underflows, wherever the saddle is.
+            if abs(rate) * width < 0.1 or high - low < 1e-9 * low or s > 1e60:
+                break
+            low, high = (s, high) if rate < 0 else (low, s)
+            newton = s - rate * width**2
+            if rate < 0:
+                newton = max(newton, 3 * s) if 9 * s < high else newton
+            s = newton if low < newton < high else (low + high) / 2
+        return s, width

@@ -1,0 +1,145 @@
+"""The largest probability of a quadratic region, over all whitened distributions.
+
+With Q the arrowhead matrix of q and e the last unit vector, the semidefinite program of
+Vandenberghe, Boyd and Comanor has a dual in one variable:
+
+    sup P(q >= 0) = min over s > 0 of g(s) / s,    g(s) = trace (Q + s e e')+
+
+Every s gives a valid bound, so the search decides only how tight it is.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from cantelli.model.arrays import Floats, binary_scale
+from cantelli.solvers.arrowhead import Arrowhead
+
+_TOLERANCE = 1e-13
+_SAFETY = 1 + 1e-12  # more than the contour integral's error
+_MOST_STEPS = 100
+# Beyond this ratio between the terms of q, squares would leave the range of a float.
+_EXTREME = 1e-140
+
+
+class Tangent(NamedTuple):
+    """g and its slope at ``s = shift``. The corner is ``constant + shift``, to more digits."""
+
+    corner: float
+    shift: float
+    height: float
+    slope: float
+
+    @property
+    def imbalance(self) -> float:
+        """Negative left of the best shift, and positive right of it."""
+        return self.shift * self.slope - self.height
+
+
+class Tail(NamedTuple):
+    """A finished search, on q divided by ``scale``."""
+
+    arrowhead: Arrowhead
+    scale: float
+    best: Tangent
+    left: Tangent
+    right: Tangent
+
+    @property
+    def probability(self) -> float:
+        return min(max(_SAFETY * self.best.height / self.best.shift, _EXTREME**2), 1.0)
+
+    @property
+    def multiplier(self) -> float:
+        return 1 / (self.best.shift * self.scale)
+
+    def certificate(self) -> Floats:
+        """The matrix of a polynomial above both 0 and ``1 + multiplier * q``."""
+        return self.arrowhead.positive_part(self.best.corner) / self.best.shift
+
+    def worst_part(self) -> tuple[float, Floats]:
+        """The weight and mean of the part of a worst distribution that lies in the region.
+
+        The parts at the two ends of the bracket are mixed so that q averages 0. That is
+        right whether the minimum is smooth or at a kink.
+        """
+        below, above = -self.left.imbalance, self.right.imbalance
+        if above <= 1e-9 * self.right.height:
+            below, above = 1.0, 0.0
+        mixed = below * self.arrowhead.projection(self.right.corner)
+        if self.left.shift > 0:
+            mixed += above * self.arrowhead.projection(self.left.corner)
+        weight = float(mixed[-1])
+        if weight <= 0:
+            return 0.0, np.zeros(len(mixed) - 1)
+        return weight / (below + above), mixed[:-1] / weight
+
+
+def solve_tail(curvature: Floats, slope: Floats, constant: float) -> Tail | None:
+    """Minimise g(s) / s for a q that is positive somewhere. None means that the bound is 1."""
+    curvatures = curvature.tolist()
+    lift = sum(value for value in curvatures if value > 0)
+    norm = math.hypot(*slope.tolist())
+    scale = binary_scale(max(-constant, norm))
+    if constant + lift >= -_EXTREME * scale:
+        return None
+    curvature, slope = curvature / scale, slope / scale
+    constant, lift, highest = constant / scale, lift / scale, max(0.0, *curvatures) / scale
+
+    reach, corner = _bracket(curvature, slope * slope, constant, lift, highest, norm / scale)
+    arrowhead = Arrowhead(curvature, slope, reach)
+    left = Tangent(constant, 0.0, lift, 0.0)  # g never falls below the leading block's share
+    best = right = None
+    for _ in range(_MOST_STEPS):
+        shift = corner - constant
+        height, rate, bend = arrowhead.positive_trace(corner)
+        point = Tangent(corner, shift, height, rate)
+        imbalance = shift * rate - height
+        if best is None or height * best.shift < best.height * shift:
+            best = point
+        if imbalance > 0 or right is None:
+            right = point
+        else:
+            left = point
+        if abs(imbalance) <= _TOLERANCE * height or right.slope <= left.slope:
+            break
+
+        # g is convex, so where its tangents cross they bound the minimum from below.
+        width = right.corner - left.corner
+        back = (left.height + left.slope * width - right.height) / (left.slope - right.slope)
+        crossing = right.corner - back
+        floor = right.height - right.slope * back
+        if best.height * (crossing - constant) * (1 - _TOLERANCE) <= floor * best.shift:
+            break
+        newton = corner - imbalance / (shift * bend) if bend > 0 else crossing
+        corner = newton if left.corner < newton < right.corner else crossing
+        if not left.corner < corner < right.corner:
+            break
+    assert best is not None and right is not None
+    return Tail(arrowhead, scale, best, left, right)
+
+
+def _bracket(
+    curvature: Floats, squares: Floats, constant: float, lift: float, highest: float, norm: float
+) -> tuple[float, float]:
+    """Return a largest eigenvalue and its corner, not far right of the best shift.
+
+    The corner is explicit in the largest eigenvalue w, and g lies between w and w + lift.
+    So g(s) / s is rising wherever (w + lift) / s is.
+    """
+    deficit = -constant - lift
+    above = max(4 * norm**2 / deficit, 2 * norm * math.sqrt(lift / deficit), lift, _EXTREME**2)
+    found = None
+    while True:
+        largest = highest + above
+        gaps = np.reciprocal(largest - curvature)
+        pulls = squares * gaps
+        corner = largest - float(squares.dot(gaps))
+        rising = corner - constant >= (largest + lift) * (1 + float(pulls.dot(gaps)))
+        if found is not None and not rising:
+            return found
+        found = largest, corner
+        if above <= max(lift, _EXTREME**2):
+            return found
+        above /= 4

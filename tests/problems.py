@@ -1,0 +1,39 @@
+"""Seeded random problems."""
+
+import numpy as np
+
+KINDS = ("mixed", "convex", "concave", "linear", "centred", "low rank")
+
+
+def covariance(rng, d, rank=None):
+    factor = rng.normal(size=(d, d + 1 if rank is None else rank))
+    return factor @ factor.T / d
+
+
+def region(rng, d, kind, rank=None):
+    """A, b, c, mean and covariance of a region whose worst case is rarely 0 or 1."""
+    S, mean = covariance(rng, d, rank), rng.normal(size=d)
+    root = rng.normal(size=(d, 1 if kind == "low rank" else d))
+    signs = {"convex": 1, "concave": -1, "linear": 0}.get(kind, rng.choice([-1, 1], root.shape[1]))
+    A = (root * signs) @ root.T / d
+    A = (A + A.T) / 2
+    gradient = rng.normal(size=d) * (0 if kind == "centred" else 10 ** rng.uniform(-1, 1))
+    lift = np.clip(np.linalg.eigvals(A @ S).real, 0, None).sum()
+    value = -lift - 10 ** rng.uniform(-1, 1.3)
+    return A, gradient - 2 * A @ mean, value - gradient @ mean + mean @ A @ mean, mean, S
+
+
+def two_classes(rng, d, ranks=(None, None)):
+    """Means, covariances and priors."""
+    means = rng.normal(size=(2, d)) * 10 ** rng.uniform(-0.5, 0.7)
+    covariances = np.array([covariance(rng, d, rank) * 10 ** rng.uniform(-1, 1) for rank in ranks])
+    prior = rng.choice([0.5, rng.uniform(0.02, 0.98)])
+    return means, covariances, np.array([prior, 1 - prior])
+
+
+def labelled_rows(rng, counts, d, gap=3.0):
+    """Unit Gaussian classes whose means are ``gap`` apart along the first feature."""
+    y = np.repeat(np.arange(len(counts)), counts)
+    X = rng.normal(size=(len(y), d))
+    X[:, 0] += gap * y
+    return X, y
