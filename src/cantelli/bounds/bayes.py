@@ -6,6 +6,7 @@ import numpy as np
 
 from cantelli.bounds.probability import unwhitened
 from cantelli.limits.summary import any_rule_limit, highest_priors, one_feature_bayes_limit
+from cantelli.model.arrays import Floats
 from cantelli.model.class_moments import ClassMoments, require_class_moments
 from cantelli.model.labels import require_two
 from cantelli.proofs.bound import BayesBound
@@ -46,7 +47,7 @@ class _Overlap:
         self._classes, priors = classes, classes.priors
         first, second = classes.moments
         axes, frontier, apart = diagonalise(first, second)
-        self._steps = None  # from each mean to the shared point, whitened
+        self._pulls = None
         if apart or priors.min() == 0:
             self._slope, self._shares = axes[:1].sum(axis=0), np.full(2, 0.5)
             self._levels = np.zeros(2)
@@ -59,9 +60,9 @@ class _Overlap:
             normal = weights[0] * frontier.normal(logit) @ axes
             scale = 1 / (weights.sum() + normal @ (second.mean - first.mean))
             self._slope, self._levels = scale * normal, scale * weights * [1, -1]
-            first_step, second_step = (normal @ each.whitening.factor for each in classes.moments)
-            self._steps = first_step / weights[0], -second_step / weights[1]
-            variances = scale**2 * np.array([first_step @ first_step, second_step @ second_step])
+            self._pulls = np.outer([1, -1] / weights, normal)
+            spreads = (self._slope @ each.whitening.factor for each in classes.moments)
+            variances = np.array([spread @ spread for spread in spreads])
         self.per_class = (variances + self._levels**2) / self._shares
 
         self._guesses = not priors.min() > priors @ np.minimum(self.per_class, 1e300)
@@ -79,19 +80,34 @@ class _Overlap:
 
     def witness(self) -> tuple[Witness, ...]:
         both, priors = self._classes.moments, self._classes.priors
-        if self._steps is None:
+        if self._pulls is None:
             return tuple(
                 unwhitened(*place_atoms(0.0, np.zeros(each.whitening.rank)), each) for each in both
             )
-        mass = min(priors / [1 + step @ step for step in self._steps])
-        first, second = (
+        point, steps = self._shared_point(self._pulls)
+        mass = min(priors / [1 + step @ step for step in steps])
+        witnesses = tuple(
             unwhitened(*place_atoms(mass / prior, step), each)
-            for prior, step, each in zip(priors, self._steps, both, strict=True)
+            for prior, step, each in zip(priors, steps, both, strict=True)
         )
-        # The two reach the shared point only to rounding. The narrower class knows it better.
-        narrower = both[0].whitening.deviations <= both[1].whitening.deviations
-        first.points[0] = second.points[0] = np.where(narrower, first.points[0], second.points[0])
-        return first, second
+        for witness in witnesses:
+            witness.points[0] = point  # to the last bit, or a rule could tell the two apart
+        return witnesses
+
+    def _shared_point(self, pulls: Floats) -> tuple[Floats, list[Floats]]:
+        """The point of worst overlap, and the whitened step to it from each mean.
+
+        It is ``mean + covariance @ pull`` for either class. The one that rounds less leads.
+        """
+        both = self._classes.moments
+        spans = np.array([np.abs(self._slope) @ each.whitening.deviations for each in both])
+        lead = int(np.argmin(spans**2 * np.abs(pulls).max(axis=1)))
+        leader, follower = both[lead], both[1 - lead]
+        step = pulls[lead] @ leader.whitening.factor
+        move = leader.whitening.factor @ step
+        steps = [step, follower.whitening.inverse @ (leader.mean - follower.mean + move)]
+        point = np.where(follower.whitening.deviations > 0, leader.mean + move, follower.mean)
+        return point, steps[::-1] if lead else steps
 
     def limit(self, confidence: float, fixed_rule: bool) -> float | None:
         classes = self._classes

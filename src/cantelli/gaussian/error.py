@@ -74,8 +74,13 @@ def _log_likelihood_ratio(gap: Floats, own: Floats, rival: Floats, log_odds: flo
     # Classes that differ by rounding must still see one and the same boundary.
     excess = rival - own
     log_ratios = np.sign(excess) * np.log1p(np.abs(excess) / np.minimum(own, rival))
-    constant = log_odds - float(np.sum(log_ratios + gap**2 / rival)) / 2
-    return Canonical(excess / rival / 2, gap * np.sqrt(own) / rival / 2, constant)
+    level = log_odds - float(log_ratios.sum()) / 2
+    return Canonical(
+        curvature=excess / rival / 2,
+        slope=gap * np.sqrt(own) / rival / 2,
+        constant=level - float(gap @ (gap / rival)) / 2,
+        stationary=level - float(gap @ (gap / excess)) / 2 if excess.all() else None,
+    )
 
 
 def _weighted(errors: list[float], classes: ClassMoments) -> GaussianError:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from cantelli.model.errors import InputError, quoted
 
 Floats: TypeAlias = NDArray[np.float64]
+Complexes: TypeAlias = NDArray[np.complex128]
 Integers: TypeAlias = NDArray[np.intp]
 Name = TypeVar("Name", bound=Hashable)
 

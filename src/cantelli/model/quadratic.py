@@ -82,15 +82,14 @@ class Quadratic:
             values += np.einsum("ij,ij->i", offsets @ self.A, offsets)
         return values
 
-    def expand(self, point: Floats) -> tuple[float, Floats, float]:
-        """Return the value and gradient at ``point``, and the size of the terms in the value."""
+    def expand(self, point: Floats) -> tuple[float, Floats]:
+        """Return the value and gradient at ``point``, to full accuracy."""
         offset = point - self.center
         half = self.gradient if self.A is None else self.gradient + self.A.dot(offset)
         value = self.value + float(half.dot(offset))
-        terms = float(self.terms(np.abs(offset)))
-        if abs(value) < _CANCELLED * terms:
-            return *exact_expansion(self.A, self.gradient, self.value, offset), terms
-        return value, half if self.A is None else half + (half - self.gradient), terms
+        if abs(value) < _CANCELLED * self.terms(np.abs(offset)):
+            return exact_expansion(self.A, self.gradient, self.value, offset)
+        return value, half if self.A is None else half + (half - self.gradient)
 
     def terms(self, distances: Floats) -> Any:
         """The sum of the absolute terms of q at these distances from its center."""
@@ -101,7 +100,7 @@ class Quadratic:
 
     def recentered(self, point: Floats) -> "Quadratic":
         """The same function, held about ``point``."""
-        value, gradient, _ = self.expand(point)
+        value, gradient = self.expand(point)
         return Quadratic.about(point, self.A, gradient, value)
 
     def reordered(self, order: list[int]) -> "Quadratic":
@@ -114,8 +113,11 @@ class Quadratic:
         return Quadratic.about(self.center, A, -self.gradient, -self.value)
 
     def __sub__(self, other: "Quadratic") -> "Quadratic":
-        """The difference, held about the center of ``other``."""
-        value, gradient, _ = self.expand(other.center)
+        """The difference, held about whichever center costs fewer digits to move to."""
+        distances = np.abs(self.center - other.center)
+        if distances.any() and other.terms(distances) < self.terms(distances):
+            return -(other - self)
+        value, gradient = self.expand(other.center)
         A = self.A if other.A is None else (0.0 if self.A is None else self.A) - other.A
         return Quadratic.about(other.center, A, gradient - other.gradient, value - other.value)
 

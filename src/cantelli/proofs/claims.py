@@ -4,6 +4,7 @@ The checks use the inputs and the proof alone. They allow for rounding and nothi
 proof passes if it holds for inputs that differ from the given ones in their last digits.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -59,15 +60,14 @@ class RegionClaim:
 
     def attained(self, witness: Witness) -> Span:
         """Check the witness's moments, and return its mass in the region."""
-        mean = self.region.moments.mean
-        witness.check(self.region.moments)
-        q, noise = self.region.q.recentered(mean), rounding(len(mean))
-        values, distances = q.on_rows(witness.points), np.abs(witness.points - mean)
-        grain = 2 * EPS * np.abs(witness.points)
-        slopes = np.abs(q.gradient + (0 if q.A is None else 2 * (witness.points - mean) @ q.A))
-        slack = noise * q.terms(distances) + np.vecdot(slopes, grain)
-        if abs(q.value) <= noise * self.region.q.terms(np.abs(mean - self.region.q.center)):
-            slack += abs(q.value)
+        q, moments = self.region.q, self.region.moments
+        witness.check(moments)
+        centered = q.recentered(moments.mean)
+        values, offsets = centered.on_rows(witness.points), witness.points - q.center
+        slopes = np.abs(q.gradient + (0 if q.A is None else 2 * offsets @ q.A))
+        terms = q.terms(np.abs(offsets)) + centered.terms(np.abs(witness.points - moments.mean))
+        slack = rounding(q.dimension) * terms
+        slack += 2 * EPS * np.vecdot(slopes, np.abs(witness.points))  # the points' own rounding
         weights = witness.weights
         return Span(float(weights[values > slack].sum()), float(weights[values >= -slack].sum()))
 
@@ -75,17 +75,18 @@ class RegionClaim:
         """The matrix of q in whitened coordinates, and a diagonal that covers its rounding."""
         q, moments = self.region.q, self.region.moments
         factor, sizes = moments.whitening.factor, np.abs(moments.whitening.factor)
-        value, gradient, _ = q.expand(moments.mean)
+        value, gradient = q.expand(moments.mean)
         matrix = np.zeros((factor.shape[1] + 1,) * 2)
         matrix[-1, -1] = value
         matrix[-1, :-1] = matrix[:-1, -1] = gradient @ factor / 2
         noise = 4 * rounding(q.dimension)
-        slack = np.zeros(len(matrix))
+        slack, slopes = np.zeros(len(matrix)), np.abs(gradient)
         if q.A is not None:
+            slopes += np.abs(q.A) @ np.abs(moments.mean - q.center)
             matrix[:-1, :-1] = factor.T @ q.A @ factor
             slack[:-1] = noise * (sizes.T @ (np.abs(q.A) @ sizes.sum(axis=1))).max(initial=0.0)
-        slope_error = noise * float(np.linalg.norm(np.abs(gradient) @ sizes))
-        slack[-1] = noise * abs(value) or slope_error
+        slope_error = noise * float(np.linalg.norm(slopes @ sizes))
+        slack[-1] = noise * abs(value) + slope_error
         if slope_error:
             slack[:-1] += slope_error**2 / slack[-1]
         return matrix, slack
@@ -124,9 +125,12 @@ class BayesClaim:
             mean = float(np.trace(_whitened(each, moments)))
             diagonal = np.abs(each.matrix.diagonal())
             _require_semidefinite(each.matrix, _PRECISION * diagonal, "is negative somewhere")
-            unseen = JOINT_SLACK * lost_variance(moments.dimension)
-            unseen *= diagonal[:-1] @ (each.axes**2 @ moments.whitening.deviations**2)
-            spans.append(Span(mean * (1 - _PRECISION), mean * (1 + _PRECISION) + unseen))
+            # What the mean would be if nothing cancelled sets the scale of its rounding.
+            terms = float(diagonal[:-1] @ (each.axes**2 @ moments.whitening.deviations**2))
+            noise = rounding(moments.dimension) * math.sqrt(terms)
+            slack = _PRECISION * mean + noise * (2 * math.sqrt(abs(mean)) + noise)
+            unseen = 2 * JOINT_SLACK * lost_variance(moments.dimension) * terms
+            spans.append(Span(mean - slack, mean + slack + unseen))
 
         # The steeper polynomial keeps its own center, where its terms don't cancel.
         flat, steep = sorted(certificate, key=lambda each: np.trace(each.matrix[:-1, :-1]))
@@ -135,9 +139,9 @@ class BayesClaim:
         move = np.eye(len(flat.matrix))
         move[:-1, -1] = flat.axes @ (steep.center - flat.center)
         total = steep.matrix + move.T @ flat.matrix @ move
-        slack = _PRECISION * np.abs(total.diagonal())
+        slacks = _PRECISION * np.abs(total.diagonal())
         total[-1, -1] -= 1
-        _require_semidefinite(total, slack, "has two parts whose sum is below 1 somewhere")
+        _require_semidefinite(total, slacks, "has two parts whose sum is below 1 somewhere")
         return spans
 
     def attained(self, witness: tuple[Witness, ...]) -> Span:
@@ -150,7 +154,8 @@ class BayesClaim:
             for point, weight in zip(each.points + 0.0, each.weights, strict=True):  # -0 is 0
                 masses.setdefault(point.tobytes(), [0.0, 0.0])[index] += prior * weight
         error = float(sum(min(pair) for pair in masses.values()))
-        return Span(error, error)
+        resolution = max(each.whitening.resolution for each in self.classes.moments)
+        return Span(error * (1 - math.sqrt(resolution)), error)
 
 
 def _whitened(certificate: Certificate, moments: Moments) -> Floats:

@@ -57,7 +57,7 @@ class _Affine(NamedTuple):
             center = self.center + (q.center - self.shift) / matrix
             A = None if A is None else A * np.outer(matrix, matrix)
             return Quadratic.about(center, A, matrix * q.gradient, q.value)
-        value, gradient, _ = q.expand(np.zeros(q.dimension) + self.shift)
+        value, gradient = q.expand(np.zeros(q.dimension) + self.shift)
         A = None if A is None else matrix @ A @ matrix.T
         return Quadratic.about(self.center, A, matrix @ gradient, value)
 

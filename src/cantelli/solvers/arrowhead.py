@@ -12,10 +12,10 @@ eigenvalues, so far tails keep their digits where an eigensolver would lose them
 
 import numpy as np
 
-from cantelli.model.arrays import Floats
+from cantelli.model.arrays import Complexes, Floats
 
 
-def _unit_circle() -> tuple[np.ndarray, np.ndarray]:
+def _unit_circle() -> tuple[Complexes, Complexes]:
     """Nodes and weights: the real part of the weighted sum is minus the sum of the residues.
 
     ``z = iy / (1 + iy)`` traces the upper half of the circle on [0, 1]. Any real pole is
@@ -29,6 +29,7 @@ def _unit_circle() -> tuple[np.ndarray, np.ndarray]:
 
 
 _NODES, _WEIGHTS = _unit_circle()
+_DISTANT = 100.0
 
 
 class Arrowhead:
@@ -36,20 +37,28 @@ class Arrowhead:
 
     def __init__(self, curvature: Floats, slope: Floats, reach: float) -> None:
         self._slope = slope
-        self._positive = np.maximum(curvature, 0.0)
-        self._positive_sum = sum(self._positive.tolist())
+        self._curvature = curvature
+        values = curvature.tolist()
+        self._positive_sum = sum(value for value in values if value > 0)
         self._nodes = nodes = _NODES * (2 * reach)
         self._weights = _WEIGHTS * (2 * reach)
         self._poles = poles = np.reciprocal(curvature[:, None] - nodes)
         squares = slope * slope
-        # Real weights times a complex matrix, as one real product.
-        self._f = -nodes - squares.dot(poles.view(float)).view(complex)
-        steepness = 1 + squares.dot((poles * poles).view(float)).view(complex)
-        self._trace_weights = self._weights * nodes * steepness
+        self._trace_weights = self._weights * nodes * (1 + _mix(squares, poles * poles))
+
+        # f = corner + offset - rest. A distant pole is nearly constant round the circle, and
+        # may cancel the corner: the constant is split off, so that it rounds once for all nodes.
+        self._offset, self._rest = 0.0, nodes
+        if min(values) < -_DISTANT * reach:
+            distant = curvature < -_DISTANT * reach
+            levels = squares / np.where(distant, curvature, np.inf)
+            self._offset, self._rest = -float(levels.sum()), nodes * (1 + _mix(levels, poles))
+            squares = squares * ~distant
+        self._rest = self._rest + _mix(squares, poles)
 
     def positive_trace(self, corner: float) -> tuple[float, float, float]:
         """The sum of the positive eigenvalues, and its first two derivatives in the corner."""
-        inverse = np.reciprocal(self._f + corner)
+        inverse = self._inverse_f(corner)
         weighted = self._weights * inverse
         return (
             self._positive_sum + self._trace_weights.dot(inverse).item().real,
@@ -59,15 +68,24 @@ class Arrowhead:
 
     def projection(self, corner: float) -> Floats:
         """The last unit vector, projected on the positive eigenspace."""
-        projected: Floats = (self._vectors() @ (self._weights / (self._f + corner))).real
+        projected: Floats = (self._vectors() @ (self._weights * self._inverse_f(corner))).real
         return projected
 
     def positive_part(self, corner: float) -> Floats:
         """X with its negative eigenvalues set to 0."""
         vectors = self._vectors()
-        weighted = vectors * (self._weights * self._nodes / (self._f + corner))
+        weighted = vectors * (self._weights * self._nodes * self._inverse_f(corner))
         part: Floats = weighted.view(float) @ vectors.conj().view(float).T
-        return (part + part.T) * 0.5 + np.diag(np.append(self._positive, 0.0))
+        return (part + part.T) * 0.5 + np.diag(np.append(self._curvature.clip(0), 0.0))
 
-    def _vectors(self) -> np.ndarray:
+    def _inverse_f(self, corner: float) -> Complexes:
+        return np.reciprocal((corner + self._offset) - self._rest)
+
+    def _vectors(self) -> Complexes:
         return np.vstack([-self._slope[:, None] * self._poles, np.ones_like(self._nodes)])
+
+
+def _mix(weights: Floats, rows: Complexes) -> Complexes:
+    """``weights @ rows`` as one real product, which is twice as fast."""
+    mixed: Complexes = weights.dot(rows.view(float)).view(complex)
+    return mixed

@@ -5,54 +5,62 @@ import math
 import numpy as np
 
 from cantelli.model.arrays import Floats
+from cantelli.solvers.canonical import Canonical
 from cantelli.solvers.eigen import eigh
 
 # Some suprema need a vanishing mass at infinity. It gets this share instead.
-MOST_ODDS = 1e9
+_MOST_ODDS = 1e9
 
 
-def place_atoms(
-    weight: float, center: Floats, curvature: Floats | None = None, slope: Floats | None = None
-) -> tuple[Floats, Floats]:
+def place_atoms(weight: float, center: Floats, q: Canonical | None = None) -> tuple[Floats, Floats]:
     """Return points and weights, of which the first make up a part with this weight and mean.
 
-    Without ``curvature`` and ``slope`` the part is the single point ``center``. With them it
-    also takes all the spare variance along which q curves up, on points that share one
-    value of q. The weight is cut, if need be, to what unit variance allows.
+    Without ``q`` the part is the single point ``center``. With it, the part also takes all
+    the spare variance along which q curves up, on points that share one value of q. The
+    weight is cut, if need be, to what unit variance allows and to what keeps that value >= 0.
     """
-    odds = min(weight / (1 - weight), MOST_ODDS) if weight < 1 else MOST_ODDS
-    odds, spare = _spare_variance(odds, center)
-    weight, rest = odds / (1 + odds), 1 / (1 + odds)
-
+    weight, rest, spare = _spare_variance(weight, center)
     points, shares = center[None], np.ones(1)
-    if curvature is not None and slope is not None and weight > 0 and (curvature > 0).any():
-        spare = spare @ eigh((spare.T * curvature) @ spare)[1]
-        gains = curvature @ spare**2
-        rising = gains > 0
-        if rising.any():
+    if q is not None and weight > 0 and (q.curvature > 0).any():
+        spare, gains = _by_curvature(spare, q.curvature)
+        depth = -float((q.curvature * center + 2 * q.slope) @ center + q.constant)
+        if 0 < (gain := gains[gains > 0].sum()) < weight * depth:
+            weight, rest, spare = _spare_variance(gain / depth, center)
+            spare, gains = _by_curvature(spare, q.curvature)
+        if (rising := gains > 0).any():
             directions = spare[:, rising] / math.sqrt(weight)
-            tilts = (slope + curvature * center) @ directions
+            tilts = (q.slope + q.curvature * center) @ directions
             offsets, shares = _level_pairs(directions, gains[rising] / weight, tilts)
             points, spare = center + offsets, spare[:, ~rising]
 
-    others = _simplex(spare / math.sqrt(rest)) - odds * center
+    others = _simplex(spare / math.sqrt(rest)) - weight / rest * center
     weights = np.concatenate([weight * shares, np.full(len(others), rest / len(others))])
     return np.vstack([points, others]), weights
 
 
-def _spare_variance(odds: float, center: Floats) -> tuple[float, Floats]:
-    """Factor ``I - odds * center center'``, the variance not spent on moving the part's mean."""
-    distance = float(np.linalg.norm(center))
-    if not distance:
-        return odds, np.eye(len(center))
-    mirror = center / distance
-    mirror[0] += math.copysign(1.0, mirror[0])
-    basis = np.eye(len(center)) - np.outer(mirror, mirror / abs(mirror[0]))  # starts along center
-    left = 1 - odds * distance**2
-    if left < 1e-12:
-        return distance**-2, basis[:, 1:]
-    basis[:, 0] *= math.sqrt(left)
-    return odds, basis
+def _spare_variance(weight: float, center: Floats) -> tuple[float, float, Floats]:
+    """Return the part's weight, the rest's, and a factor of the variance that is left.
+
+    Moving the part's mean to ``center`` spends ``odds * center center'`` of it.
+    """
+    odds = min(weight / (1 - weight), _MOST_ODDS) if weight < 1 else _MOST_ODDS
+    spare, distance = np.eye(len(center)), float(np.linalg.norm(center))
+    if distance:
+        mirror = center / distance
+        mirror[0] += math.copysign(1.0, mirror[0])
+        spare -= np.outer(mirror, mirror / abs(mirror[0]))  # the first column is along center
+        left = 1 - odds * distance**2
+        if left < 1e-12:
+            odds, spare = distance**-2, spare[:, 1:]
+        else:
+            spare[:, 0] *= math.sqrt(left)
+    return odds / (1 + odds), 1 / (1 + odds), spare
+
+
+def _by_curvature(spare: Floats, curvature: Floats) -> tuple[Floats, Floats]:
+    """Turn the factor to the axes of q, and give what each column adds to q's mean."""
+    spare = spare @ eigh((spare.T * curvature) @ spare)[1]
+    return spare, curvature @ spare**2
 
 
 def _level_pairs(directions: Floats, gains: Floats, tilts: Floats) -> tuple[Floats, Floats]:

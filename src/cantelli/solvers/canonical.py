@@ -18,32 +18,36 @@ class Canonical(NamedTuple):
     """``q = sum(curvature * z**2 + 2 * slope * z) + constant``, for z of mean 0 and covariance I.
 
     ``x = mean + factor @ rotation @ z``. A linear q needs no rotation, and has None.
+    ``stationary`` is q's value where its gradient is 0, if that is known better than the
+    other terms give it.
     """
 
     curvature: Floats
     slope: Floats
     constant: float
     rotation: Floats | None = None
+    stationary: float | None = None
 
-    def negated(self) -> "Canonical":
-        return Canonical(-self.curvature, -self.slope, -self.constant, self.rotation)
+    def divided_by(self, scale: float) -> "Canonical":
+        curvature, slope, constant, rotation, stationary = self
+        stationary = None if stationary is None else stationary / scale
+        return Canonical(curvature / scale, slope / scale, constant / scale, rotation, stationary)
 
-    def summit(self) -> Floats | None:
-        """The point nearest the mean at which q is largest, or None if q is unbounded above."""
-        if len(self.curvature) and self.curvature[self.curvature.argmax()] > 0:
-            return None
-        flat = self.curvature == 0
-        if self.slope[flat].any():
-            return None
-        return -self.slope / np.where(flat, 1.0, self.curvature)
+    def crest(self) -> tuple[Floats, float]:
+        """The top of q along the axes on which it curves down, and its height there.
+
+        A height that rounding can't tell from 0 is exactly 0.
+        """
+        point = -self.slope / np.where(self.curvature < 0, self.curvature, np.inf)
+        height = self.constant + float(self.slope.dot(point))
+        return point, 0.0 if abs(height) <= self.noise else height
 
     def peak(self) -> float:
-        """The supremum of q. One that rounding can't tell from 0 is exactly 0."""
-        summit = self.summit()
-        if summit is None:
+        """The supremum of q."""
+        rises = len(self.curvature) and self.curvature[self.curvature.argmax()] > 0
+        if rises or self.slope[self.curvature == 0].any():
             return math.inf
-        peak = self.constant + float(self.slope.dot(summit))
-        return 0.0 if abs(peak) <= self.noise else peak
+        return self.crest()[1] if self.stationary is None else self.stationary
 
     @property
     def noise(self) -> float:
@@ -55,63 +59,70 @@ def canonical_form(region: Region) -> Canonical:
     """Whiten and diagonalise. A term smaller than its own rounding error becomes exactly 0."""
     q, whitening = region.q, region.moments.whitening
     factor, deviations = whitening.factor, whitening.deviations
-    constant, gradient, terms = q.expand(region.moments.mean)
+    constant, gradient = q.expand(region.moments.mean)
+    slope = gradient.dot(factor) * 0.5
 
     if q.A is None or not whitening.rank:
-        slope = gradient.dot(factor) * 0.5
-        if whitening.rank < q.dimension:
-            slope = _denoised(slope, np.abs(gradient).dot(np.abs(factor)), q.dimension)
-        form = Canonical(np.zeros(len(slope)), slope, constant)
-    else:
-        curvature, rotation = eigh(factor.T.dot(q.A).dot(factor))
-        form = Canonical(curvature, gradient.dot(factor).dot(rotation) * 0.5, constant, rotation)
-        scale = float(np.abs(q.A).dot(deviations).dot(deviations))
-        small = np.abs(curvature) <= _SMALL * scale
-        if np.count_nonzero(small):
-            _redo_small_terms(form, np.flatnonzero(small), q.A, gradient, factor)
-        if curvature[-1] <= _SMALL * scale:
-            form = _redo_peak(form, Quadratic.about(0 * gradient, q.A, gradient, constant), factor)
+        if whitening.rank == q.dimension:
+            return Canonical(np.zeros(len(slope)), slope, constant)
+        slope = _denoised(slope, np.abs(gradient).dot(np.abs(factor)), q.dimension)
+        return _redo_peak(Canonical(np.zeros(len(slope)), slope, constant), region)
 
-    # A class that sits on a closed boundary, as far as rounding can tell, is inside.
-    on_boundary = -rounding(q.dimension) * terms <= constant < 0 and not region.strict
-    if on_boundary and not (form.slope.any() or form.curvature.any()):
-        return form._replace(constant=0.0)
-    return form
+    curvature, rotation = eigh(factor.T.dot(q.A).dot(factor))
+    form = Canonical(curvature, slope.dot(rotation), constant, rotation)
+    small = _SMALL * float(np.abs(q.A).dot(deviations).dot(deviations))
+    sizes = np.abs(curvature)
+    if sizes[sizes.argmin()] <= small:
+        _redo_small_terms(form, np.flatnonzero(sizes <= small), region, gradient)
+    return _redo_peak(form, region) if curvature[-1] <= small else form
 
 
-def _redo_small_terms(
-    form: Canonical, small: Integers, A: Floats, gradient: Floats, factor: Floats
-) -> None:
+def _redo_small_terms(form: Canonical, small: Integers, region: Region, gradient: Floats) -> None:
     """Recompute small eigenvalues in place, in the features' own units (Rayleigh-Ritz).
 
     ``eigh`` errs by a fraction of the largest eigenvalue. That would drown a feature with
     a tiny variance, and would turn a flat direction into one that curves up.
     """
-    assert form.rotation is not None
-    size, largest = len(A), np.abs(form.curvature).max()
-    axes = factor @ form.rotation[:, small]
-    curvature, turn = eigh(axes.T @ A @ axes)
+    q, moments = region.q, region.moments
+    assert q.A is not None and form.rotation is not None
+    size, largest = q.dimension, np.abs(form.curvature).max()
+    axes = moments.whitening.factor @ form.rotation[:, small]
+    curvature, turn = eigh(axes.T @ q.A @ axes)
     form.rotation[:, small] = form.rotation[:, small] @ turn
     axes = axes @ turn
+
     lengths = np.abs(axes)
-    terms = np.sum(lengths * (np.abs(A) @ lengths), axis=0)
-    form.curvature[small] = curvature = _denoised(curvature, terms + rounding(size) * largest, size)
-    slope, terms = gradient @ axes * 0.5, np.abs(gradient) @ lengths + np.abs(form.slope).max()
+    pulls = np.abs(q.A) @ lengths
+    terms = np.sum(lengths * pulls, axis=0) + rounding(size) * largest
+    form.curvature[small] = curvature = _denoised(curvature, terms, size)
+    slope = gradient @ axes * 0.5
+    terms = np.abs(gradient) @ lengths + np.abs(moments.mean - q.center) @ pulls
+    terms += np.abs(form.slope).max()
     form.slope[small] = np.where(curvature == 0, _denoised(slope, terms, size), slope)
 
 
-def _redo_peak(form: Canonical, centered: Quadratic, factor: Floats) -> Canonical:
-    """Where q barely reaches 0, settle whether it does by evaluating it at its summit."""
-    summit = form.summit()
-    if summit is None or form.rotation is None:
+def _redo_peak(form: Canonical, region: Region) -> Canonical:
+    """Where q barely reaches 0, settle whether it does by evaluating it at its crest.
+
+    A miss by no more than the rounding of q's own terms counts as a touch: the safe side.
+    """
+    if form.peak() == math.inf:
         return form
-    rise = float(form.slope @ summit)
-    if abs(form.constant + rise) > _SMALL * rise:
+    q, moments = region.q, region.moments
+    point, height = form.crest()
+    step = moments.whitening.factor @ (point if form.rotation is None else form.rotation @ point)
+    offset = moments.mean - q.center + step
+    doubt = rounding(0) * q.terms(np.abs(offset))
+    if abs(height) > max(-_SMALL * form.constant, doubt):
         return form
-    peak, _, terms = centered.expand(factor @ (form.rotation @ summit))
-    if abs(peak) <= rounding(0) * terms / 4:
-        peak = 0.0
-    return form._replace(constant=peak - rise)
+
+    centered = q.recentered(moments.mean)
+    noise = rounding(0) * centered.terms(np.abs(step))
+    nearer, offset = (centered, step) if noise < doubt else (q, offset)
+    height = Quadratic(q.A, nearer.gradient, nearer.value).expand(offset)[0]
+    if -doubt <= height <= min(noise, doubt) / 4:
+        height = 0.0
+    return form._replace(constant=height - float(form.slope.dot(point)), stationary=height)
 
 
 def _denoised(values: Floats, terms: Floats, size: int) -> Floats:

@@ -10,6 +10,8 @@ from cantelli.model.whitening import JOINT_SLACK, Whitening, correlation_of, los
 from cantelli.solvers.eigen import eigh
 from cantelli.solvers.frontier import Frontier
 
+_THIN = 1e-5
+
 
 class Pencil(NamedTuple):
     """``axes @ x`` has the frontier's gap and variances.
@@ -28,12 +30,20 @@ def diagonalise(first: Moments, second: Moments) -> Pencil:
     gap = second.mean - first.mean
     if joint.rank < first.dimension and (pencil := _separation(first, second, joint)):
         return pencil
-    spread = joint.inverse @ first.whitening.factor
-    rotation = eigh(spread @ spread.T)[1]
-    axes = rotation.T @ joint.inverse
+    shares, axes = _principal_axes(joint.inverse, first)
+    # Where one class has nearly all the variance, only the other can tell the axes apart.
+    for thin, each in ((shares < _THIN, first), (shares > 1 - _THIN, second)):
+        if np.count_nonzero(thin) > 1:
+            axes[thin] = _principal_axes(axes[thin], each)[1]
     # Sums of squares keep the digits of a small variance, which an eigenvalue would not.
     variances = [np.sum((axes @ each.whitening.factor) ** 2, axis=1) for each in (first, second)]
     return Pencil(axes, Frontier(axes @ gap, *variances), apart=False)
+
+
+def _principal_axes(axes: Floats, moments: Moments) -> tuple[Floats, Floats]:
+    spread = axes @ moments.whitening.factor
+    variances, rotation = eigh(spread @ spread.T)
+    return variances, rotation.T @ axes
 
 
 def _separation(first: Moments, second: Moments, joint: Whitening) -> Pencil | None:

@@ -7,6 +7,7 @@ on a hyperbola it dies so fast that the trapezoid rule needs only about a hundre
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtr
@@ -30,10 +31,9 @@ def gaussian_tail(form: Canonical, *, strict: bool) -> float:
             return float(ndtr(form.constant / norm))
         return float(form.constant > 0 if strict else form.constant >= 0)
     scale = binary_scale(max(norm, float(np.abs(form.curvature).max())))
-    form = Canonical(form.curvature / scale, form.slope / scale, form.constant / scale)
     if form.constant + form.curvature.sum() > 0:
-        return 1 - _small_tail(form.negated())
-    return _small_tail(form)
+        return 1 - _small_tail(form.divided_by(-scale))
+    return _small_tail(form.divided_by(scale))
 
 
 def _small_tail(form: Canonical) -> float:
@@ -85,7 +85,8 @@ class _Cumulants:
     """``K(s) - log s``, for ``K(s) = c s + sum(2 b^2 s^2 / (1 - 2 a s) - log(1 - 2 a s) / 2)``."""
 
     def __init__(self, form: Canonical) -> None:
-        self._curvature, self._squares, self._constant = form.curvature, form.slope**2, form.constant
+        self._curvature, self._squares = form.curvature, form.slope**2
+        self._constant, self._stationary = form.constant, form.stationary
         self._vertices = self._squares / np.where(form.curvature == 0, np.inf, form.curvature)
 
     def log_integrand(self, s: np.ndarray) -> np.ndarray:
@@ -94,11 +95,20 @@ class _Cumulants:
         inverse = np.reciprocal(rest)
         # Far out a term is linear in s. It joins the constant first, or the two would cancel.
         far = np.abs(scaled) > 1
-        linear = self._constant - far @ self._vertices + (inverse * far) @ self._vertices
+        linear = self._intercept(far) + (inverse * far) @ self._vertices
         quadratic = (inverse * ~far) @ self._squares
         logs = np.log(np.abs(rest)).sum(axis=1) + 1j * np.angle(rest).sum(axis=1)
         total: np.ndarray = s * (linear + 2 * s * quadratic) - logs / 2 - np.log(s)
         return total
+
+    def _intercept(self, far: np.ndarray) -> Any:
+        # Not a matrix product: that may round each row differently, and s magnifies it.
+        intercept = self._constant - (far * self._vertices).sum(axis=-1)
+        if self._stationary is None:
+            return intercept
+        sizes = np.abs(self._vertices)
+        from_stationary = self._stationary + (~far * self._vertices).sum(axis=-1)
+        return np.where(far @ sizes > ~far @ sizes, from_stationary, intercept)
 
     def saddle(self) -> tuple[float, float]:
         """The minimum on the positive axis, roughly, and the width of the peak across it."""
@@ -109,7 +119,7 @@ class _Cumulants:
             inverse = 1 / (1 - 2 * s * self._curvature)
             far = np.abs(2 * s * self._curvature) > 1
             pulls = self._curvature * inverse
-            rate = self._constant - far @ self._vertices + pulls.sum() - 1 / s
+            rate = self._intercept(far) + pulls.sum() - 1 / s
             rate += np.where(
                 far, self._vertices * inverse**2, 2 * s * self._squares * inverse * (1 + inverse)
             ).sum()

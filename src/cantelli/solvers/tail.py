@@ -64,12 +64,18 @@ class Tail(NamedTuple):
         The parts at the two ends of the bracket are mixed so that q averages 0. That is
         right whether the minimum is smooth or at a kink.
         """
-        below, above = -self.left.imbalance, self.right.imbalance
-        if above <= 1e-9 * self.right.height:
-            below, above = 1.0, 0.0
-        mixed = below * self.arrowhead.projection(self.right.corner)
-        if self.left.shift > 0:
-            mixed += above * self.arrowhead.projection(self.left.corner)
+        left, right, step = self.left, self.right, 1e-10
+        while not left.shift and step < 1:  # the search came from the right alone
+            corner = right.corner - step * right.shift
+            height, slope, _ = self.arrowhead.positive_trace(corner)
+            point = Tangent(corner, corner - left.corner, height, slope)
+            left, right = (point, right) if point.imbalance < 0 else (left, point)
+            step *= 8
+        below, above = -left.imbalance, right.imbalance
+        if above <= 0 or not left.shift:
+            left, below, above = right, 1.0, 0.0
+        project = self.arrowhead.projection
+        mixed = below * project(right.corner) + above * project(left.corner)
         weight = float(mixed[-1])
         if weight <= 0:
             return 0.0, np.zeros(len(mixed) - 1)

@@ -55,21 +55,30 @@ class WorstRegion:
         if self._empty:
             return place_atoms(0.0, origin)
         tail = self._tail or self._solve(form.constant + 2 * form.noise)
-        if tail is not None:
-            size = min(1 / tail.multiplier, tail.scale)
-            margin = _CLEARANCE * size + form.noise
-            summit = form.summit()
-            if summit is not None and self._peak < margin + form.noise:  # no room to spread
-                return place_atoms(1.0, summit)
-            if tail := self._solve(form.constant - margin):
-                return place_atoms(*tail.worst_part(), form.curvature, form.slope)
+        if tail is not None and (atoms := self._atoms_with_margin(tail)):
+            return atoms
 
         # All but a vanishing mass can be inside. From the boundary it takes a step uphill.
         norm = math.hypot(*form.slope.tolist())
         if form.constant <= 0 and norm and not (form.curvature > 0).any():
             uphill = form.slope / norm
             origin = uphill / max(1e5, -float(form.curvature @ uphill**2) / norm)
-        return place_atoms(1.0, origin, form.curvature, form.slope)
+        return place_atoms(1.0, origin, form)
+
+    def _atoms_with_margin(self, tail: Tail) -> tuple[Floats, Floats] | None:
+        """Solve for ``q >= margin``, with the widest margin that costs only the clearance."""
+        form, enough = self._form, tail.probability * (1 - 2 * _CLEARANCE)
+        margin = min(_CLEARANCE / tail.multiplier, _CLEARANCE**0.5 * tail.scale) + form.noise
+        while margin >= form.noise:
+            if self._peak > margin + form.noise:
+                inner = self._solve(form.constant - margin)
+                if inner is None:
+                    return None
+                if inner.probability >= enough or margin < 8 * form.noise:
+                    halfway = form._replace(constant=form.constant - margin / 2)
+                    return place_atoms(*inner.worst_part(), halfway)
+            margin /= 8
+        return place_atoms(1.0, form.crest()[0])  # the region has no interior to speak of
 
     def _solve(self, constant: float) -> Tail | None:
         return solve_tail(self._form.curvature, self._form.slope, constant)
