@@ -1,6 +1,8 @@
 """Given the means and covariances of the classes, how often can a classifier be wrong?"""
 
 from cantelli import rules
+from cantelli.audits.result import Audit
+from cantelli.audits.run import audit
 from cantelli.bounds.bayes import worst_case_bayes_error
 from cantelli.bounds.error import worst_case_error
 from cantelli.bounds.probability import worst_case_probability
@@ -19,6 +21,7 @@ from cantelli.proofs.witness import Witness
 __version__ = "0.1.0"
 
 __all__ = [
+    "Audit",
     "BayesBound",
     "Bound",
     "CantelliError",
@@ -34,6 +37,7 @@ __all__ = [
     "RandomizedRule",
     "Rule",
     "Witness",
+    "audit",
     "gaussian_bayes_error",
     "gaussian_error",
     "gaussian_probability",

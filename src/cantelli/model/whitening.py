@@ -8,6 +8,10 @@ import numpy as np
 from scipy.linalg import lapack
 
 from cantelli.model.arrays import EPS, Floats, Integers
+from cantelli.model.linalg import cholesky, invert_lower
+
+# A feature that keeps this share of its deviation, given those before it, is far from singular.
+_CLEARLY_FREE = 1e-3
 
 # A sum of covariances forgets a direction this much sooner than its terms do, so that it
 # never keeps one which rounding happened to leave in one class and take from the other.
@@ -46,7 +50,7 @@ class Whitening:
         """The (rank, d) matrix that takes ``x - mean`` to ``z``."""
         inverse = np.zeros(self.factor.shape[::-1])
         if self.rank:
-            inverse[:, self.pivots] = lapack.dtrtri(self.factor[self.pivots], lower=1)[0]
+            inverse[:, self.pivots] = invert_lower(self.factor[self.pivots])
         return inverse
 
     @property
@@ -55,7 +59,7 @@ class Whitening:
         lost = JOINT_SLACK * lost_variance(len(self.factor))
         thinnest = 0.0
         if 0 < self.rank == np.count_nonzero(self.deviations):
-            thinnest = self.factor[self.pivots[-1], -1] / self.deviations[self.pivots[-1]]
+            thinnest = float(min(self.factor[self.pivots].diagonal() / self.deviations[self.pivots]))
         return lost / max(thinnest, math.sqrt(lost))
 
 
@@ -67,7 +71,11 @@ def correlation_of(covariance: Floats) -> tuple[Floats, Floats]:
 
 
 def whiten(correlation: Floats, deviations: Floats, *, slack: float = 1.0) -> Whitening:
-    """Factor by pivoted Cholesky. Working on correlations makes the rank free of units."""
+    """Factor by Cholesky, pivoted if the rank is in doubt. Correlations keep units out of it."""
+    plain = cholesky(correlation)
+    if plain is not None and min(plain.diagonal().tolist(), default=1) > _CLEARLY_FREE:
+        return Whitening(plain * deviations[:, None], np.arange(len(deviations)), deviations)
+
     tolerance = slack * lost_variance(len(deviations))
     packed, order, rank, _ = lapack.dpstrf(correlation, tol=tolerance, lower=1)
     order -= 1

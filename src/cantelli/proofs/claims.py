@@ -14,6 +14,7 @@ import numpy as np
 from cantelli.model.arrays import EPS, Floats, rounding
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import ProofError
+from cantelli.model.linalg import cholesky
 from cantelli.model.moments import Moments
 from cantelli.model.region import Region
 from cantelli.model.whitening import JOINT_SLACK, lost_variance
@@ -178,11 +179,8 @@ def _whitened(certificate: Certificate, moments: Moments) -> Floats:
 
 def _require_semidefinite(matrix: Floats, slack: Floats, fault: str) -> None:
     # Cholesky's success does not depend on the scale of each row, as eigenvalues' would.
-    try:
-        holds = np.isfinite(np.linalg.cholesky(matrix + np.diag(slack + 1e-300))).all()
-    except np.linalg.LinAlgError:
-        holds = np.False_
-    if not holds:
+    factor = cholesky(matrix + np.diag(slack + 1e-300))
+    if factor is None or not np.isfinite(factor).all():
         raise ProofError(f"the certificate {fault}.")
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from cantelli.model.arrays import rounding
+from cantelli.model.arrays import Floats, rounding
 from cantelli.model.class_moments import ClassMoments, require_class_moments
 from cantelli.model.errors import InputError
 from cantelli.model.labels import require_two
@@ -41,30 +41,33 @@ def minimax(classes: ClassMoments, *, objective: Literal["largest", "total"] = "
     if objective not in ("largest", "total"):
         raise InputError(f"objective must be 'largest' or 'total'; got {objective!r}.")
     pencil = diagonalise(*classes.moments)
-    score = None
     if objective == "largest" or pencil.apart:
-        score = balanced_cut(pencil, classes, (0.5, 0.5))
+        score = _balanced_cut(pencil, classes, np.full(2, 0.5))
     else:
         logit, total = pencil.frontier.least_total(classes.priors)
-        if total < classes.priors.min():
-            score = _cut(pencil, classes, logit)
-    if score is None:
-        score = Quadratic(None, np.zeros(classes.dimension), np.diff(classes.priors).item())
+        score = _cut(pencil, classes, logit) if total < classes.priors.min() else _guess(classes)
     return Rule.named_like(classes, against_zero(score))
 
 
-def balanced_cut(
-    pencil: Pencil, classes: ClassMoments, priors: tuple[float, float]
-) -> Quadratic | None:
-    """The hyperplane through the point of worst overlap; None if the means coincide."""
+def overlap_cut(classes: ClassMoments) -> Quadratic:
+    """The linear score that alone has the same worst-case Bayes error as all the features."""
+    return _balanced_cut(diagonalise(*classes.moments), classes, classes.priors)
+
+
+def _balanced_cut(pencil: Pencil, classes: ClassMoments, priors: Floats) -> Quadratic:
     return _cut(pencil, classes, 0.0 if pencil.apart else float(pencil.frontier.balance(*priors)))
 
 
-def _cut(pencil: Pencil, classes: ClassMoments, logit: float) -> Quadratic | None:
+def _guess(classes: ClassMoments) -> Quadratic:
+    """The score that always picks the commoner class."""
+    return Quadratic(None, np.zeros(classes.dimension), np.diff(classes.priors).item())
+
+
+def _cut(pencil: Pencil, classes: ClassMoments, logit: float) -> Quadratic:
     """The score that is 0 on the hyperplane, and rises by 1 from one mean to the other."""
     axes, frontier, apart = pencil
     if not frontier.gap.any():
-        return None
+        return _guess(classes)
     normal, share = frontier.gap, 0.5
     if not apart:
         frontier = frontier.padded()

@@ -6,7 +6,7 @@ import numpy as np
 
 from cantelli.model.arrays import Floats
 from cantelli.solvers.canonical import Canonical
-from cantelli.solvers.eigen import eigh
+from cantelli.model.linalg import eigh
 
 # Some suprema need a vanishing mass at infinity. It gets this share instead.
 _MOST_ODDS = 1e9

@@ -7,7 +7,7 @@ import numpy as np
 from cantelli.model.arrays import Floats, rounding
 from cantelli.model.moments import Moments
 from cantelli.model.whitening import JOINT_SLACK, Whitening, correlation_of, lost_variance, whiten
-from cantelli.solvers.eigen import eigh
+from cantelli.model.linalg import eigh
 from cantelli.solvers.frontier import Frontier
 
 _THIN = 1e-5

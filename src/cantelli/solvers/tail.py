@@ -118,7 +118,8 @@ def solve_tail(curvature: Floats, slope: Floats, constant: float) -> Tail | None
         floor = right.height - right.slope * back
         if best.height * (crossing - constant) * (1 - _TOLERANCE) <= floor * best.shift:
             break
-        newton = corner - imbalance / (shift * bend) if bend > 0 else crossing
+        stiffness = shift * shift * bend + imbalance  # Newton in 1 / s, where the bound is convex
+        newton = corner - shift * imbalance / stiffness if stiffness > 0 else crossing
         corner = newton if left.corner < newton < right.corner else crossing
         if not left.corner < corner < right.corner:
             break

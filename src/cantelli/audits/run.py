@@ -1,0 +1,111 @@
+"""The audit, from rows to result."""
+
+import numbers
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cantelli.audits.copies import join_copies
+from cantelli.audits.crossfit import cross_fit
+from cantelli.audits.figures import Sample, measure
+from cantelli.audits.folds import FOLDS, assign_folds, require_groups
+from cantelli.audits.result import Audit, ClassShare
+from cantelli.limits.binomial import check_confidence
+from cantelli.model.arrays import as_names, as_rows, column_names
+from cantelli.model.errors import InputError
+from cantelli.model.labels import Priors, as_priors, encode, require_classes, require_two
+
+# Each fold holds several d x d matrices, and decomposes four.
+MOST_FEATURES = 5000
+
+
+def audit(
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    priors: Priors = None,
+    groups: ArrayLike | None = None,
+    confidence: float = 0.95,
+    rng: int | np.random.Generator | None = 0,
+    features: Iterable[str] | None = None,
+) -> Audit:
+    """Find how often LDA, QDA and the minimax hyperplane can be wrong on two classes.
+
+    Every figure is out of sample, from five folds: the held-out error, the error on
+    Gaussian classes, and the worst case over all classes with these means and covariances.
+
+    Parameters
+    ----------
+    X : (n, d) array or data frame of finite numbers
+    y : n labels
+    priors : two numbers in sorted label order, a mapping by label, or "equal"
+        By default the class shares, whose own uncertainty then enters the limits.
+    groups : n values, optional
+        Rows of one group, such as a patient, share a fold and count as one in the limits.
+    confidence : from 0.5 to 0.999
+    rng : seed or generator, for the folds and the bootstrap
+    features : names for the columns of an array
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> result = audit(*load_breast_cancer(return_X_y=True))
+    >>> result["lda"].held_out.limit < result["lda"].worst_case.limit < result.guessing_error
+    True
+    """
+    check_confidence(confidence)
+    seed = _as_seed(rng)
+    rows = as_rows(X)
+    size, width = rows.shape
+    if width > MOST_FEATURES:
+        raise InputError(f"an audit takes up to {MOST_FEATURES} features; got {width}.")
+    if features is None:
+        features = column_names(X) or (f"x{index}" for index in range(width))
+    names = as_names(features, width, "features")
+
+    labels, codes = encode(y, size, "y")
+    counts = np.bincount(codes)
+    if len(labels) > 3:  # not a stray label or two, so no class is to blame
+        require_two(labels, "an audit")
+    require_classes(labels, counts.tolist(), FOLDS, "cross-fit")
+    require_two(labels, "an audit")
+    weights = counts / size if priors is None else as_priors(priors, labels)
+    if weights.min() == 0:
+        raise InputError(f"class {labels[weights.argmin()]!r} has prior 0, so no rule need err.")
+
+    notes = []
+    units = np.arange(size)
+    if groups is not None:
+        distinct, units = encode(groups, size, "groups")
+        require_groups(labels, codes, units)
+        notes.append(f"Each of the {len(distinct)} groups stays in one fold, and counts as one.")
+    units, copies = join_copies(rows, codes, units)
+    if copies:
+        notes.append(f"Copied rows ({copies}) share a fold with their original, and count as one.")
+
+    generator = np.random.default_rng(seed)
+    trials, overlap_margins = cross_fit(rows, codes, assign_folds(codes, units, generator), weights)
+    sample = Sample(labels, codes, units, weights, priors is None, confidence)
+    rules, bayes = measure(trials, overlap_margins, sample, generator)
+    return Audit(
+        rows=size,
+        features=names,
+        notes=tuple(notes),
+        confidence=float(confidence),
+        seed=seed,
+        classes=tuple(map(ClassShare, labels, counts.tolist(), weights.tolist())),
+        priors_from_counts=priors is None,
+        guessing_error=float(weights.min()),
+        rules=rules,
+        bayes=bayes,
+    )
+
+
+def _as_seed(rng: object) -> int:
+    """A seed that repeats the audit, even if the caller gave a generator or nothing."""
+    if rng is None or isinstance(rng, np.random.Generator):
+        return int(np.random.default_rng(rng).integers(2**32))
+    if not isinstance(rng, numbers.Integral) or int(rng) < 0:
+        raise InputError(f"the seed must be a whole number, 0 or more; got {rng!r}.")
+    return int(rng)

@@ -1,0 +1,43 @@
+"""The quickest door into LAPACK for each size.
+
+NumPy's wrappers cost as much as a small problem, so those go through SciPy's. Large ones
+don't: SciPy's wheels bring a second BLAS, whose threads fight NumPy's for the cores.
+"""
+
+import numpy as np
+from scipy.linalg import lapack
+
+from cantelli.model.arrays import Floats
+
+_SMALL = 32
+
+
+def eigh(matrix: Floats) -> tuple[Floats, Floats]:
+    """Eigenvalues in rising order, and eigenvectors as columns."""
+    if 0 < len(matrix) <= _SMALL:
+        values, vectors, failed = lapack.dsyevd(matrix, lower=1)
+        if not failed:
+            return values, vectors
+    return np.linalg.eigh(matrix)
+
+
+def cholesky(matrix: Floats) -> Floats | None:
+    """The lower factor, or None if the matrix is not positive definite."""
+    if len(matrix) <= _SMALL:
+        factor, failed = lapack.dpotrf(matrix, lower=1)
+        return None if failed else factor
+    try:
+        return np.linalg.cholesky(matrix)
+    except np.linalg.LinAlgError:
+        return None
+
+
+def invert_lower(factor: Floats) -> Floats:
+    """The inverse of a lower triangular matrix, by halves."""
+    if len(factor) <= _SMALL:
+        inverse: Floats = lapack.dtrtri(factor, lower=1)[0]
+        return inverse
+    half = len(factor) // 2
+    top, bottom = invert_lower(factor[:half, :half]), invert_lower(factor[half:, half:])
+    corner = -bottom @ (factor[half:, :half] @ top)
+    return np.block([[top, np.zeros(corner.shape[::-1])], [corner, bottom]])

@@ -1,0 +1,37 @@
+"""Shrunk covariances, for building rules from few rows. Never for judging them."""
+
+import numpy as np
+
+from cantelli.model.arrays import Floats
+from cantelli.model.class_moments import ClassMoments
+from cantelli.model.tally import Tally
+from cantelli.model.whitening import correlation_of
+
+
+def shrunk_classes(tallies: list[Tally], priors: Floats) -> ClassMoments:
+    """Moments with full rank on every feature that varies, whatever the units.
+
+    Each class's correlations shrink towards 0 by the share that sampling noise explains.
+    The class then gets one more row's worth of the pooled variances, so that a feature
+    which is constant in it alone is not taken for certain.
+    """
+    means = np.array([tally.mean for tally in tallies])
+    rows = sum(tally.count for tally in tallies)
+    within = np.sum([tally.scatter.diagonal() for tally in tallies], axis=0) / rows
+    prior_row = np.where(within > 0, within, np.ptp(means, axis=0) ** 2 / rows)
+    covariances = []
+    for tally in tallies:
+        covariance = tally.scatter * ((1 - _noise_share(tally)) / tally.count)
+        np.fill_diagonal(covariance, (tally.scatter.diagonal() + prior_row) / tally.count)
+        covariances.append(covariance)
+    return ClassMoments(means, covariances, priors=priors)
+
+
+def _noise_share(tally: Tally) -> float:
+    """Schäfer and Strimmer's intensity, with a correlation's variance taken as Gaussian."""
+    correlation, deviations = correlation_of(tally.scatter)
+    squares = correlation**2
+    np.fill_diagonal(squares, 0.0)
+    signal, varying = squares.sum(), np.count_nonzero(deviations)
+    noise = (varying * (varying - 1) - 2 * signal + np.vdot(squares, squares)) / (tally.count - 1)
+    return float(np.clip(noise / signal, 0.0, 1.0)) if signal else 1.0
