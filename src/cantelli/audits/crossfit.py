@@ -10,7 +10,7 @@ import numpy as np
 from cantelli.audits.folds import FOLDS
 from cantelli.bounds.error import worst_case_error
 from cantelli.gaussian.error import gaussian_error
-from cantelli.model.arrays import Floats, Integers
+from cantelli.model.arrays import Flags, Floats, Integers
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.quadratic import Quadratic
 from cantelli.model.rule import Rule
@@ -20,6 +20,9 @@ from cantelli.rules.hyperplane import minimax, overlap_cut
 from cantelli.rules.shrinkage import shrunk_classes
 
 _BUILDERS = {"lda": lda, "qda": qda, "minimax": minimax}
+RULE_NAMES = tuple(_BUILDERS)
+# So many rows of each class and fold are enough to see how often two rules disagree.
+_COMPARED = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +34,14 @@ class Trial:
     wrong : whether each row was misclassified
     evidence : for each row, its margin if the rule is linear, else the certificate's value
     gaussian : each class's error on Gaussians with the held-out moments
+    disagreement : the share of each class on which the rules of two folds differ
     rules : the rule of each fold
     """
 
-    wrong: np.ndarray
+    wrong: Flags
     evidence: Floats
     gaussian: Floats = field(default_factory=lambda: np.zeros(2))
+    disagreement: Floats = field(default_factory=lambda: np.zeros(2))
     rules: list[Rule] = field(default_factory=list)
 
     @property
@@ -69,21 +74,22 @@ def cross_fit(
         margins = _margins(overlap_cut(training), training, blocks)
         for chosen, values in zip(members[fold], margins, strict=True):
             overlap_margins[chosen] = values
+
+    for trial in trials.values():
+        _compare_folds(trial, rows, members)
     return trials, overlap_margins
 
 
-def _judge(
-    rule: Rule, training: ClassMoments, blocks: list[Floats]
-) -> list[tuple[np.ndarray, Floats]]:
+def _judge(rule: Rule, training: ClassMoments, blocks: list[Floats]) -> list[tuple[Flags, Floats]]:
     """For each class's held-out rows: which are misclassified, and the evidence."""
-    score = rule.scores[1] - rule.scores[0]
+    score = _score(rule)
     if score.A is None:
         first, second = _margins(score, training, blocks)
         return [(first < 0, first), (second <= 0, second)]
     # A certificate is above the error on the whole space, whatever moments it was built for.
     # So its mean on fresh rows estimates an upper bound on the worst case, without bias.
     certificates = worst_case_error(rule, training).certificate
-    wrong = score.on_rows(blocks[0]) > 0, score.on_rows(blocks[1]) <= 0
+    wrong = [_errs(score, block, code) for code, block in enumerate(blocks)]
     return [
         (errs, np.maximum(certificate(block), errs))
         for errs, certificate, block in zip(wrong, certificates, blocks, strict=True)
@@ -95,3 +101,21 @@ def _margins(score: Quadratic, training: ClassMoments, blocks: list[Floats]) -> 
     variance = np.mean([score.gradient @ m.covariance @ score.gradient for m in training.moments])
     unit = math.sqrt(variance) or 1.0
     return [score.on_rows(blocks[0]) / -unit, score.on_rows(blocks[1]) / unit]
+
+
+def _compare_folds(trial: Trial, rows: Floats, members: list[list[Integers]]) -> None:
+    for fold, by_class in enumerate(members):
+        neighbour = _score(trial.rules[fold - 1])
+        for code, chosen in enumerate(by_class):
+            some = chosen[:: 1 + len(chosen) // _COMPARED]
+            differs = _errs(neighbour, rows[some], code) != trial.wrong[some]
+            trial.disagreement[code] += differs.mean() / FOLDS
+
+
+def _score(rule: Rule) -> Quadratic:
+    return rule.scores[1] - rule.scores[0]
+
+
+def _errs(score: Quadratic, block: Floats, code: int) -> Flags:
+    wrong: Flags = (score.on_rows(block) > 0) != code
+    return wrong

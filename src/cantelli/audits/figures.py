@@ -1,7 +1,9 @@
 """From what happened to each held-out row, to estimates with limits."""
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -24,8 +26,15 @@ class Sample:
     priors_from_counts: bool
     confidence: float
 
-    def by_class(self, values: np.ndarray) -> list[np.ndarray]:
-        return [values[self.codes == code] for code in range(len(self.labels))]
+    @cached_property
+    def members(self) -> list[Integers]:
+        return [np.flatnonzero(self.codes == code) for code in range(len(self.labels))]
+
+    @cached_property
+    def sizes(self) -> list[float]:
+        """How many independent rows each class is worth, and then the whole sample (Kish)."""
+        counts = [np.bincount(self.groups[chosen]) for chosen in [*self.members, slice(None)]]
+        return [float(each.sum() ** 2 / (each @ each)) for each in counts]
 
 
 def measure(
@@ -35,28 +44,26 @@ def measure(
     evidence = [(trial.evidence, trial.is_linear) for trial in trials.values()]
     tables = [_columns(*each, sample) for each in [*evidence, (overlap_margins, True)]]
     columns, phantoms = (np.hstack(parts) for parts in zip(*tables, strict=True))
-    draws = phantom_bootstrap(
+    means, shares = phantom_bootstrap(
         columns, phantoms, sample.codes, sample.groups, sample.confidence, rng
     )
-
-    # The sample itself goes through the same formulas as the draws, as draw 0.
-    plain = np.array([part.mean(axis=0) for part in sample.by_class(columns)])
-    means = np.concatenate([plain[None], draws.means])
-    drawn = draws.shares if sample.priors_from_counts else np.tile(sample.priors, (len(means) - 1, 1))
-    priors = np.vstack([sample.priors, drawn])
+    if not sample.priors_from_counts:
+        shares[:] = sample.priors
     edges = np.cumsum([phantom.shape[1] for _, phantom in tables])[:-1]
-    *of_rules, of_overlap = (Draws(part, priors) for part in np.split(means, edges, axis=2))
+    *of_rules, of_overlap = (Draws(part, shares) for part in np.split(means, edges, axis=2))
 
     rules = tuple(
-        _rule_figures(name, trial, each, sample)
-        for (name, trial), each in zip(trials.items(), of_rules, strict=True)
+        _rule_figures(name, trial, draws, sample)
+        for (name, trial), draws in zip(trials.items(), of_rules, strict=True)
     )
-    return rules, BayesFigures(min(rule.gaussian for rule in rules), _bayes(of_overlap, sample))
+    # The axis of worst overlap is a minimax normal, and as unsteady as that rule.
+    bayes = _bayes(of_overlap, _inflation(trials["minimax"], sample), sample)
+    return rules, BayesFigures(min(rule.gaussian for rule in rules), bayes)
 
 
 def _columns(evidence: Floats, linear: bool, sample: Sample) -> tuple[Floats, Floats]:
     """The columns whose means give a worst case, and each class's phantom row."""
-    parts = sample.by_class(evidence)
+    parts = [evidence[chosen] for chosen in sample.members]
     if not linear:
         return evidence[:, None], np.array([[max(1.0, 2.25 * part.max())] for part in parts])
     reach = [max(1.5 * np.abs(part - part.mean()).max(), 4 * part.std()) for part in parts]
@@ -64,54 +71,69 @@ def _columns(evidence: Floats, linear: bool, sample: Sample) -> tuple[Floats, Fl
     return np.column_stack([evidence, evidence**2]), np.column_stack([phantoms, phantoms**2])
 
 
+def _inflation(trial: Trial, sample: Sample) -> float:
+    """How many times the variance of independent rows the cross-fitted figures may have.
+
+    Each row helps to fit the rules that judge the others. That at most doubles the share
+    of the variance which comes from the fit, and the folds' disagreement shows that share.
+    """
+    rates = np.array([trial.wrong[chosen].mean() for chosen in sample.members])
+    unsteady, total = trial.disagreement.sum(), rates @ (1 - rates)
+    return 1 + float(unsteady / total if unsteady < total else unsteady > 0)
+
+
 def _rule_figures(name: str, trial: Trial, draws: Draws, sample: Sample) -> RuleFigures:
     worst = draws.means[..., 0]
     if trial.is_linear:  # Cantelli's inequality
         worst = 1 - worst.clip(0) ** 2 / draws.means[..., 1].clip(1e-300)
-    worst = worst.clip(0, 1)
+    worst, inflation = worst.clip(0, 1), _inflation(trial, sample)
 
-    held_out, per_class = _held_out(trial, sample)
+    def worst_case(values: Floats, counted: Estimate, guessing: float) -> WorstCase:
+        limit = np.clip(_limit(values, inflation, sample), counted.limit, 1.0)
+        return WorstCase.judged(values[0], limit, guessing)
+
+    held_out, per_class = _held_out(trial, inflation, sample)
     classes = tuple(
-        ClassFigures(label, counted, gaussian, _worst_case(values, counted.limit, 1.0, sample))
+        ClassFigures(label, counted, gaussian, worst_case(values, counted, 1.0))
         for label, counted, gaussian, values in zip(
             sample.labels, per_class, trial.gaussian.tolist(), worst.T, strict=True
         )
     )
-    total = _worst_case(np.vecdot(worst, draws.shares), held_out.limit, sample.priors.min(), sample)
+    total = worst_case(np.vecdot(worst, draws.shares), held_out, sample.priors.min())
     gaussian = float(sample.priors @ trial.gaussian)
     return RuleFigures(name, held_out, gaussian, total, classes, tuple(trial.rules))
 
 
-def _held_out(trial: Trial, sample: Sample) -> tuple[Estimate, list[Estimate]]:
-    def counted(wrong: np.ndarray, groups: Integers, confidence: float) -> Estimate:
-        sizes = np.bincount(groups)
-        trials = float(sizes.sum() ** 2 / (sizes @ sizes))  # the number of groups, if they are even
-        rate = float(wrong.mean())
-        return Estimate(rate, clopper_pearson(rate * trials, trials, confidence))
+def _held_out(trial: Trial, inflation: float, sample: Sample) -> tuple[Estimate, list[Estimate]]:
+    """The counted error in all and of each class, with Clopper-Pearson limits."""
+    rates = [float(trial.wrong[chosen].mean()) for chosen in [*sample.members, slice(None)]]
 
-    parts = list(zip(sample.by_class(trial.wrong), sample.by_class(sample.groups), strict=True))
-    per_class = [counted(*part, sample.confidence) for part in parts]
-    if sample.priors_from_counts:
-        return counted(trial.wrong, sample.groups, sample.confidence), per_class
-    # Under other priors the errors are no longer one count, so the classes share the risk.
-    joint = [counted(*part, 1 - (1 - sample.confidence) / len(parts)) for part in parts]
-    total = sample.priors @ [(each.estimate, each.limit) for each in joint]
-    return Estimate(*total.tolist()), per_class
+    def counted(confidence: float) -> list[Estimate]:
+        return [
+            Estimate(rate, clopper_pearson(rate * size / inflation, size / inflation, confidence))
+            for rate, size in zip(rates, sample.sizes, strict=True)
+        ]
+
+    *per_class, total = counted(sample.confidence)
+    if not sample.priors_from_counts:
+        # Under other priors the errors are no longer one count, so the classes share the risk.
+        *joint, _ = counted(1 - (1 - sample.confidence) / len(per_class))
+        total = Estimate(*(sample.priors @ [(e.estimate, e.limit) for e in joint]).tolist())
+    return total, per_class
 
 
-def _bayes(draws: Draws, sample: Sample) -> WorstCase:
-    """The worst-case Bayes error of one linear score, which is no less than that of all features."""
+def _bayes(draws: Draws, inflation: float, sample: Sample) -> WorstCase:
+    """The worst-case Bayes error of one linear score, which is no less than all the features'."""
     margins, squares = draws.means[..., 0], draws.means[..., 1]
     gaps = margins.sum(axis=1, keepdims=True).clip(0)  # the score was oriented in training
     variances = (squares - margins**2).clip(0) + 1e-30
     overlaps = Frontier(gaps, variances[:, :1], variances[:, 1:]).overlap(*draws.shares.T)
-    return _worst_case(overlaps, 0.0, sample.priors.min(), sample, most=0.5)
+    ceiling = 0.5 if sample.priors_from_counts else sample.priors.min()
+    limit = min(_limit(overlaps, inflation, sample), ceiling)
+    return WorstCase.judged(overlaps[0], limit, sample.priors.min())
 
 
-def _worst_case(
-    values: Floats, least: float, guessing: float, sample: Sample, *, most: float = 1.0
-) -> WorstCase:
-    """``values`` holds the estimate, then the draws."""
-    estimate = float(values[0])
-    limit = min(max(float(np.quantile(values[1:], sample.confidence)), least, estimate), most)
-    return WorstCase(estimate, limit, informative=bool(limit < guessing * (1 - 1e-9)))
+def _limit(values: Floats, inflation: float, sample: Sample) -> float:
+    """The upper percentile of the draws, stretched from their median by the inflation."""
+    median, percentile = np.quantile(values[1:], [0.5, sample.confidence])
+    return float(max(median + (percentile - median) * math.sqrt(inflation), values[0]))

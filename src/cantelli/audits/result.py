@@ -27,6 +27,10 @@ class WorstCase(Estimate):
     informative: bool
     assumes: str = "feature moments"
 
+    @classmethod
+    def judged(cls, estimate: float, limit: float, guessing: float) -> "WorstCase":
+        return cls(float(estimate), float(limit), bool(limit < guessing * (1 - 1e-9)))
+
 
 @dataclass(frozen=True)
 class ClassShare:

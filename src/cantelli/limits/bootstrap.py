@@ -18,7 +18,10 @@ _SEPARATE = 400
 
 
 class Draws(NamedTuple):
-    """For each draw and class: the mean of each column, and the class's share of the rows."""
+    """For each draw and class: the mean of each column, and the class's share of the rows.
+
+    Draw 0 is the sample itself, so that estimates and limits come from one formula.
+    """
 
     means: Floats
     shares: Floats
@@ -58,7 +61,8 @@ def phantom_bootstrap(
     commonest = counts.sum(axis=0).argmax()
     masses[:, commonest] -= phantom_weights[:, commonest]
     means = centers + sums[..., :-1] / sums[..., -1:]
-    return Draws(means, masses / masses.sum(axis=1, keepdims=True))
+    masses = np.vstack([counts.sum(axis=0), masses])
+    return Draws(np.concatenate([centers[None], means]), masses / masses.sum(axis=1, keepdims=True))
 
 
 def _weighted_sums(table: Floats, draws: int, rng: np.random.Generator) -> Floats:

@@ -61,7 +61,7 @@ def highest_priors(classes: ClassMoments, confidence: float) -> Floats:
     """The priors, or an upper limit on each where they are the shares of a sample."""
     if classes.counts is None or not classes.priors_from_counts:
         return classes.priors
-    rows = classes.counts.sum()
+    rows, confidence = classes.counts.sum(), (1 + confidence) / 2  # either share may be too low
     return np.array([clopper_pearson(count, rows, confidence) for count in classes.counts])
 
 

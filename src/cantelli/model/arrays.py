@@ -13,6 +13,7 @@ from cantelli.model.errors import InputError, quoted
 
 Floats: TypeAlias = NDArray[np.float64]
 Complexes: TypeAlias = NDArray[np.complex128]
+Flags: TypeAlias = NDArray[np.bool_]
 Integers: TypeAlias = NDArray[np.intp]
 Name = TypeVar("Name", bound=Hashable)
 

@@ -1,0 +1,5 @@
+"""``python -m cantelli``."""
+
+from cantelli.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,99 @@
+"""An audit in plain sentences."""
+
+import math
+
+from cantelli.audits.result import Audit
+
+
+def percent(fraction: float, *, up: bool = False) -> str:
+    """A percentage that never shows a risk as none. Limits round ``up``."""
+    if 0 < fraction < 0.001:
+        return "<0.1%"
+    return f"{math.ceil(round(fraction * 1000, 6)) / 1000 if up else fraction:.1%}"
+
+
+def printable(text: object) -> str:
+    """A user's text, with any control character spelled out."""
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in str(text))
+
+
+def setting(audit: Audit) -> str:
+    shares = " and ".join(
+        f"{printable(each.label)} ({each.count} rows, prior {percent(each.prior)})"
+        for each in audit.classes
+    )
+    features = f"{len(audit.features)} feature{'s' * (len(audit.features) != 1)}"
+    priors = "are the class shares" if audit.priors_from_counts else "were given"
+    commonest = max(audit.classes, key=lambda each: each.prior)
+    return (
+        f"{audit.rows} rows of {features}: {shares}. The priors {priors}. Always guessing "
+        f"{printable(commonest.label)} is wrong {percent(audit.guessing_error)} of the time."
+    )
+
+
+def findings(audit: Audit) -> list[str]:
+    """What the figures mean, a paragraph each."""
+    return [_on_like_data(audit), _at_worst(audit), _bayes(audit), _assumptions(audit)]
+
+
+def gate(audit: Audit, rule: str, max_error: float) -> str:
+    worst = audit[rule].worst_case
+    limit = f"the worst-case limit of {rule}, {percent(worst.limit, up=True)},"
+    allowed = f"{max_error * 100:g}%"
+    if audit.passes(max_error, rule):
+        return f"Gate passed: {limit} is within {allowed}."
+    if worst.informative:
+        return f"Gate failed: {limit} is above {allowed}."
+    return f"Gate failed: {limit} is uninformative."
+
+
+def _on_like_data(audit: Audit) -> str:
+    best = min(audit.rules, key=lambda rule: rule.held_out.estimate)
+    text = (
+        f"On rows that it had not seen, {best.name} did best: it was wrong "
+        f"{percent(best.held_out.estimate)} of the time."
+    )
+    if best.held_out.limit >= audit.guessing_error:
+        text += " These rows can't show that it beats guessing."
+    misled = max(audit.rules, key=lambda rule: rule.held_out.estimate - rule.gaussian)
+    noise = misled.held_out.limit - misled.held_out.estimate
+    if misled.gaussian < misled.held_out.estimate - noise:
+        text += (
+            f" The Gaussian model is too hopeful: for {misled.name} it predicts "
+            f"{percent(misled.gaussian)}, against {percent(misled.held_out.estimate)} seen."
+        )
+    return text
+
+
+def _at_worst(audit: Audit) -> str:
+    safest = min(audit.rules, key=lambda rule: rule.worst_case.limit)
+    if not safest.worst_case.informative:
+        return (
+            "Every rule's worst case is uninformative: means and covariances alone don't show "
+            "that any of them beats guessing."
+        )
+    return (
+        f"If the classes keep their means and covariances but take any other shape, "
+        f"{safest.name} is the safest: it could be wrong {percent(safest.worst_case.estimate)} "
+        f"of the time, with a limit of {percent(safest.worst_case.limit, up=True)}."
+    )
+
+
+def _bayes(audit: Audit) -> str:
+    worst = audit.bayes.worst_case
+    opening = "The Bayes error is that of the best possible rule."
+    if not worst.informative:
+        return f"{opening} Its worst case is uninformative: the classes may overlap entirely."
+    return (
+        f"{opening} The worst shapes would make it {percent(worst.estimate)}, "
+        f"with a limit of {percent(worst.limit, up=True)}."
+    )
+
+
+def _assumptions(audit: Audit) -> str:
+    level = f"{audit.confidence * 100:g}%"
+    return (
+        f"All figures are out of sample, from five folds. Each limit is an approximate {level} "
+        "upper limit (Clopper-Pearson for the held-out error), and assumes that the rows are a "
+        "fair sample. The Gaussian Bayes error is the least of the three rules'."
+    )
