@@ -152,7 +152,9 @@ def main():
     chosen = [each for each in populations() if options.only in repr(each)]
     with ProcessPoolExecutor() as pool:
         tallies = list(pool.map(study, chosen, itertools.repeat(options.repeats)))
-    cells = [(p, name, *count) for p, t in zip(chosen, tallies, strict=True) for name, count in t.items()]
+    cells = [
+        (p, name, *count) for p, t in zip(chosen, tallies, strict=True) for name, count in t.items()
+    ]
 
     families = list(dict.fromkeys(each.family for each in chosen))
     print(f"Mean / least coverage in %, {len(chosen)} populations x {options.repeats} repeats\n")

@@ -1,5 +1,7 @@
 """Far tails in many digits."""
 
+from itertools import pairwise
+
 import mpmath as mp
 import numpy as np
 
@@ -10,7 +12,12 @@ def worst_probability(A, b, c, mean, covariance):
         d = len(b)
         frame, Q = mp.eye(d + 1), mp.zeros(d + 1)
         frame[:d, :d], frame[:d, d] = mp.cholesky(mp.matrix(covariance)), mp.matrix(mean)
-        Q[:d, :d], Q[:d, d], Q[d, :d], Q[d, d] = mp.matrix(A), mp.matrix(b / 2), mp.matrix(b / 2).T, c
+        Q[:d, :d], Q[:d, d], Q[d, :d], Q[d, d] = (
+            mp.matrix(A),
+            mp.matrix(b / 2),
+            mp.matrix(b / 2).T,
+            c,
+        )
         Q = frame.T * Q * frame
 
         def bound(log_shift):
@@ -59,7 +66,7 @@ def gaussian_probability(a, b, c):
         # The density has corners where the first variable's roots appear.
         corners = np.roots([float(a[1]), float(b[1]), float(c - b[0] ** 2 / (4 * a[0]))])
         cuts = sorted({*np.arange(-26.0, 27), *(z.real for z in corners if abs(z) < 26)})
-        heights = [max(density(x), density((x + y) / 2), density(y)) for x, y in zip(cuts, cuts[1:])]
+        heights = [max(density(x), density((x + y) / 2), density(y)) for x, y in pairwise(cuts)]
         top = max(heights)
         pieces = (cuts[k : k + 2] for k, height in enumerate(heights) if height > 1e-14 * top)
         return float(top * sum(mp.quad(lambda z: density(z) / top, piece) for piece in pieces))
@@ -72,7 +79,9 @@ def noncentral_chi_square_tail(degrees, noncentrality, threshold, *, upper):
         half = mp.mpf(noncentrality) / 2
         return float(
             mp.fsum(
-                mp.exp(-half) * half**k / mp.factorial(k)
+                mp.exp(-half)
+                * half**k
+                / mp.factorial(k)
                 * mp.gammainc(degrees / 2 + k, *ends, regularized=True)
                 for k in range(200)
             )

@@ -38,7 +38,8 @@ def _repeats(hashes: NDArray[np.uint64]) -> int:
 def _hashes(rows: Floats, codes: Integers, *, shuffled: bool = False) -> NDArray[np.uint64]:
     """64 bits for each row and its class."""
     rng = np.random.default_rng(0)
-    multipliers = rng.integers(2**63, size=rows.shape[1], dtype=np.uint64) * 2 + 1
+    multipliers = rng.integers(2**64, size=rows.shape[1], dtype=np.uint64)
+    multipliers |= 1  # odd, so that no bit is lost
     hashes = codes.astype(np.uint64)
     step = max(2**18 // rows.shape[1], 1)
     for code in (0, 1):
@@ -54,4 +55,4 @@ def _hashes(rows: Floats, codes: Integers, *, shuffled: bool = False) -> NDArray
 
 def _bits(values: Floats) -> NDArray[np.uint64]:
     bits = (values + 0.0).view(np.uint64)  # -0 is 0
-    return bits ^ (bits >> 32)  # round numbers differ in their top bits alone
+    return bits ^ (bits >> np.uint64(32))  # round numbers differ in their top bits alone

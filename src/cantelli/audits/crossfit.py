@@ -20,7 +20,6 @@ from cantelli.rules.hyperplane import minimax, overlap_cut
 from cantelli.rules.shrinkage import shrunk_classes
 
 _BUILDERS = {"lda": lda, "qda": qda, "minimax": minimax}
-RULE_NAMES = tuple(_BUILDERS)
 # So many rows of each class and fold are enough to see how often two rules disagree.
 _COMPARED = 5000
 

@@ -4,14 +4,17 @@ import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cantelli.audits.crossfit import Trial
 from cantelli.audits.result import BayesFigures, ClassFigures, Estimate, RuleFigures, WorstCase
 from cantelli.limits.binomial import clopper_pearson
 from cantelli.limits.bootstrap import Draws, phantom_bootstrap
 from cantelli.model.arrays import Floats, Integers
+from cantelli.model.rule import Rule
 from cantelli.solvers.frontier import Frontier
 
 
@@ -20,6 +23,7 @@ class Sample:
     """How the rows were drawn, which decides how far they can be trusted."""
 
     labels: Sequence[Hashable]
+    features: Sequence[str] | None
     codes: Integers
     groups: Integers
     priors: Floats
@@ -30,10 +34,13 @@ class Sample:
     def members(self) -> list[Integers]:
         return [np.flatnonzero(self.codes == code) for code in range(len(self.labels))]
 
+    def each_and_all(self, values: NDArray[Any]) -> list[NDArray[Any]]:
+        return [*(values[chosen] for chosen in self.members), values]
+
     @cached_property
     def sizes(self) -> list[float]:
         """How many independent rows each class is worth, and then the whole sample (Kish)."""
-        counts = [np.bincount(self.groups[chosen]) for chosen in [*self.members, slice(None)]]
+        counts = [np.bincount(part) for part in self.each_and_all(self.groups)]
         return [float(each.sum() ** 2 / (each @ each)) for each in counts]
 
 
@@ -101,12 +108,13 @@ def _rule_figures(name: str, trial: Trial, draws: Draws, sample: Sample) -> Rule
     )
     total = worst_case(np.vecdot(worst, draws.shares), held_out, sample.priors.min())
     gaussian = float(sample.priors @ trial.gaussian)
-    return RuleFigures(name, held_out, gaussian, total, classes, tuple(trial.rules))
+    fitted = (Rule(r.scores, labels=sample.labels, features=sample.features) for r in trial.rules)
+    return RuleFigures(name, held_out, gaussian, total, classes, tuple(fitted))
 
 
 def _held_out(trial: Trial, inflation: float, sample: Sample) -> tuple[Estimate, list[Estimate]]:
     """The counted error in all and of each class, with Clopper-Pearson limits."""
-    rates = [float(trial.wrong[chosen].mean()) for chosen in [*sample.members, slice(None)]]
+    rates = [float(part.mean()) for part in sample.each_and_all(trial.wrong)]
 
     def counted(confidence: float) -> list[Estimate]:
         return [

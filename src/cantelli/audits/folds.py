@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from cantelli.model.arrays import Floats, Integers
+from cantelli.model.arrays import Integers
 from cantelli.model.errors import InputError
 
 FOLDS = 5

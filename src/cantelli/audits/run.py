@@ -60,9 +60,8 @@ def audit(
     size, width = rows.shape
     if width > MOST_FEATURES:
         raise InputError(f"an audit takes up to {MOST_FEATURES} features; got {width}.")
-    if features is None:
-        features = column_names(X) or (f"x{index}" for index in range(width))
-    names = as_names(features, width, "features")
+    features = column_names(X) if features is None else features
+    names = None if features is None else as_names(features, width, "features")
 
     labels, codes = encode(y, size, "y")
     counts = np.bincount(codes)
@@ -86,11 +85,11 @@ def audit(
 
     generator = np.random.default_rng(seed)
     trials, overlap_margins = cross_fit(rows, codes, assign_folds(codes, units, generator), weights)
-    sample = Sample(labels, codes, units, weights, priors is None, confidence)
+    sample = Sample(labels, names, codes, units, weights, priors is None, confidence)
     rules, bayes = measure(trials, overlap_margins, sample, generator)
     return Audit(
         rows=size,
-        features=names,
+        features=names or tuple(f"x{index}" for index in range(width)),
         notes=tuple(notes),
         confidence=float(confidence),
         seed=seed,

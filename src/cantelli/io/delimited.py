@@ -5,20 +5,23 @@ import io
 import re
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import charset_normalizer
+import numpy as np
 import pandas as pd
 
+from cantelli.io.categories import key, tidy
 from cantelli.model.errors import InputError, quoted
 
 _SEPARATORS = ",;\t| "
 _TITLE_LINES = 100
 _SAMPLE_LINES = 12
-
-
-def key(name: str) -> str:
-    """What two spellings of one name have in common."""
-    return " ".join(name.split()).casefold()
+_NUMBER = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?")
+# Before pandas 3.1, the default parser drops the digits of a number with many leading zeros.
+_EXACT_FLOATS: dict[str, Any] = (
+    {"float_precision": "round_trip"} if np.lib.NumpyVersion(pd.__version__) < "3.1.0" else {}
+)
 
 
 def read_cells(
@@ -33,7 +36,7 @@ def read_cells(
     start, separator = _find_header(head, label, path)
     text.seek(0)
     reader = csv.reader(islice(text, start, None), delimiter=separator, skipinitialspace=True)
-    names = [" ".join(name.split()) for name in next(reader)]
+    names = [tidy(name) for name in next(reader)]
     first_line, body = start + reader.line_num + 1, text.tell()
     sample = [row for row in islice(reader, _SAMPLE_LINES) if any(row)]
     if not sample:
@@ -49,13 +52,15 @@ def read_cells(
             text,
             sep=separator,
             names=range(max(len(names), *map(len, sample)) + 1),
-            dtype={i: str for i, name in enumerate(names) if numbers_as_text or key(name) in as_typed},
+            dtype={
+                i: str for i, name in enumerate(names) if numbers_as_text or key(name) in as_typed
+            },
             keep_default_na=False,
             na_values=[""],
             skipinitialspace=True,
             skip_blank_lines=False,
             low_memory=False,
-            float_precision="round_trip",
+            **_EXACT_FLOATS,
         )
     except pd.errors.ParserError as error:
         if line := re.search(r"fields in line (\d+)", str(error)):
@@ -67,7 +72,7 @@ def read_cells(
     if (overflow := filled[:, len(names) :].any(axis=1)).any():
         raise _too_long(path, first_line + int(overflow.argmax()), len(names))
     kept = [index for index, name in enumerate(names) if name or filled[:, index].any()]
-    cells = cells.iloc[filled.any(axis=1), kept]
+    cells = cells.loc[np.asarray(filled.any(axis=1)), kept]
     cells.columns = pd.Index([names[index] for index in kept], dtype=object)
     return cells
 
@@ -77,20 +82,27 @@ def _read_text(path: Path) -> str:
         content = path.read_bytes()
     except OSError as error:
         raise InputError(f"can't read {path}: {error.strerror}.") from None
-    match = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    match = charset_normalizer.from_bytes(
+        content, cp_isolation=["utf_8", "utf_16", "cp1252"]
+    ).best()
     if match is None or "\0" in (text := str(match)):
         raise InputError(f"{path} is not text in UTF-8, UTF-16 or cp1252. Save it as CSV in UTF-8.")
     return text
 
 
 def _find_header(head: list[str], label: str, path: Path) -> tuple[int, str]:
-    """The first line with the label's name as a field among others, and its separator."""
+    """The line that has the label's name as a field among others, and its separator."""
+    named = re.compile(rf'(?:^|[{_SEPARATORS}"]){re.escape(key(label))}(?:$|[{_SEPARATORS}"])')
+    ranked = []
     for start, line in enumerate(head[:_TITLE_LINES]):
-        if key(label) in key(line.replace('""', '"')):
+        if named.search(key(line.replace('""', '"'))):
             separator, fields = _split(head, start)
-            below = next((line for line in head[start + 1 :] if line.strip()), separator)
-            if key(label) in map(key, fields) and len(fields) > 1 and separator in below:
-                return start, separator
+            if key(label) in map(key, fields) and len(fields) > 1:
+                # A title may hold the name too, but in fewer fields; a row, but among numbers.
+                width = 0 if any(map(_NUMBER.fullmatch, fields)) else len(fields)
+                ranked.append((separator == " ", -width, start, separator))
+    if ranked:
+        return min(ranked)[2:]
 
     filled = [start for start, line in enumerate(head[:_SAMPLE_LINES]) if line.strip()]
     if not filled:
@@ -117,7 +129,9 @@ def _split(head: list[str], start: int) -> tuple[str, list[str]]:
 
 
 def no_such_column(path: Path, name: str, columns: list[str]) -> InputError:
-    return InputError(f"{path} has no column {name!r}. Its columns are {quoted(columns, most=200)}.")
+    return InputError(
+        f"{path} has no column {name!r}. Its columns are {quoted(columns, most=200)}."
+    )
 
 
 def _too_long(path: Path, line: int, width: int) -> InputError:

@@ -21,5 +21,7 @@ def breast_cancer() -> LabelledRows:
     header, *lines = path.read_text().splitlines()
     table = np.loadtxt(lines, delimiter=",")
     labels = np.array(header.split(",")[2:])[table[:, -1].astype(int)]
-    names = (form.format(each) for form in ("mean {}", "{} error", "worst {}") for each in _MEASURES)
+    names = (
+        form.format(each) for form in ("mean {}", "{} error", "worst {}") for each in _MEASURES
+    )
     return LabelledRows(table[:, :-1], labels, tuple(names))

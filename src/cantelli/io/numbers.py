@@ -6,48 +6,48 @@ import numpy as np
 import pandas as pd
 
 from cantelli.model.arrays import Floats
-from cantelli.model.errors import InputError, quoted
+from cantelli.model.errors import InputError
 
 Decimal: TypeAlias = Literal[".", ","]
 
-_TRUTH = {"true": "1", "false": "0"}
 _SPACES = "[ \u00a0\u202f'\u2019]"  # as thousands separators
 
 
-def as_numbers(cells: pd.DataFrame, decimal: Decimal | None) -> Floats:
-    """Return the cells as a finite matrix. Without ``decimal``, the mark must be beyond doubt."""
+def as_numbers(cells: pd.DataFrame, decimal: Decimal | None) -> dict[str, Floats]:
+    """Return each column as finite numbers. Without ``decimal``, the mark must be beyond doubt."""
     texts = {
         str(name): column.astype("string").str.strip().str.replace("\u2212", "-")
         for name, column in cells.items()
         if column.dtype.kind not in "biuf"
     }
-    if texts:
-        mark = decimal or _decimal_mark(cells, texts)
-        cells = cells.copy()
-        for name, text in texts.items():
-            cells[name] = _parse(text, mark)
-    values = cells.to_numpy(dtype=np.float64)
-    if not np.isfinite(values).all():
-        _refuse(cells, texts, ~np.isfinite(values))
-    return values
+    mark = decimal or (_decimal_mark(cells, texts) if texts else ".")
+    numbers = {
+        str(name): _parse(texts[name], mark) if name in texts else column.to_numpy(np.float64)
+        for name, column in cells.items()
+    }
+    for name, values in numbers.items():
+        if (bad := ~np.isfinite(values)).any():
+            _refuse(cells[name][bad])
+    return numbers
 
 
 def _grouped(separator: str) -> str:
     return rf"[+-]?[1-9]\d{{0,2}}(?:{separator}\d{{3}})+"
 
 
-def _parse(text: "pd.Series[str]", mark: Decimal) -> Floats:
+def _parse(text: pd.Series, mark: Decimal) -> Floats:
     thousands, point = (",", r"\.") if mark == "." else (r"\.", ",")
     separator = f"(?:{thousands}|{_SPACES})"
     grouped = text.str.fullmatch(rf"{_grouped(separator)}(?:{point}\d*)?", na=False)
     text = text.mask(grouped, text.str.replace(separator, "", regex=True))
     text = text.mask(text.str.contains(thousands, na=False)).str.replace(",", ".")
-    text = text.str.lower().replace(_TRUTH)
-    is_number = text.str.fullmatch(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?", na=False)
+    is_number = text.str.fullmatch(
+        r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?", na=False
+    )
     return np.array(text.where(is_number, "nan").tolist(), dtype=np.float64)
 
 
-def _decimal_mark(cells: pd.DataFrame, texts: dict[str, "pd.Series[str]"]) -> Decimal:
+def _decimal_mark(cells: pd.DataFrame, texts: dict[str, pd.Series]) -> Decimal:
     """A comma is the decimal mark if some number needs it to be, and no number has a point."""
     stacked = pd.concat(texts).dropna()
     numbers = stacked[stacked.str.fullmatch(r"[+-]?[\d.,]*\d(?:[eE][+-]?\d+)?")]
@@ -70,18 +70,11 @@ def _decimal_mark(cells: pd.DataFrame, texts: dict[str, "pd.Series[str]"]) -> De
     )
 
 
-def _refuse(cells: pd.DataFrame, texts: dict[str, "pd.Series[str]"], bad: np.ndarray) -> NoReturn:
-    if no_numbers := cells.columns[bad.all(axis=0)].tolist():
-        raise InputError(
-            f"features must be numbers, and there are none in {quoted(no_numbers)}. "
-            "Code such columns as numbers, or leave each out with --drop."
-        )
-    row, column = np.argwhere(bad)[0]
-    name, line = cells.columns[column], cells.index[row]
-    cell = (texts[name] if name in texts else cells[name]).iloc[row]
+def _refuse(bad: pd.Series) -> NoReturn:
+    cell = bad.iloc[0]
     fault = "is empty" if pd.isna(cell) else f"holds {str(cell)!r}, which is not a finite number"
-    others = f" {bad.sum() - 1} more cells hold no number." if bad.sum() > 1 else ""
+    others = f" The column has {len(bad)} such cells." if len(bad) > 1 else ""
     raise InputError(
-        f"line {line}, column {name!r} {fault}.{others} Fill in the "
-        "value, remove the line, or leave the column out with --drop."
+        f"line {bad.index[0]}, column {bad.name!r} {fault}.{others} Fill in a plain number, "
+        "remove the line, or leave the column out with --drop."
     )

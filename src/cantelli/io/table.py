@@ -1,6 +1,5 @@
 """A file as labelled rows: which columns are the label, the groups and the features."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,13 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cantelli.io.delimited import key, no_such_column, read_cells
-from cantelli.io.numbers import Decimal, as_numbers
+from cantelli.io.categories import as_categories, key
+from cantelli.io.delimited import no_such_column, read_cells
+from cantelli.io.features import as_features
+from cantelli.io.numbers import Decimal
 from cantelli.io.rows import LabelledRows
-from cantelli.model.arrays import Floats
 from cantelli.model.errors import InputError, quoted
-
-_ID_NAME = re.compile(r"(?:^|[\W_])(?i:id|index)$|[a-z]I[dD]$")
 
 
 def read_table(
@@ -50,47 +48,22 @@ def read_table(
             raise InputError(f"column {position} of {path} has values but no name in the header.")
         chosen.remove("")
         notes.append("The first column has no name, so it was left out as row names.")
-    if not chosen:
-        raise InputError(f"{path} has no feature columns left beside {quoted(roles)}.")
 
-    rows = as_numbers(cells[chosen], decimal)
-    # Files are often sorted by class, and then a row number gives the label away.
-    counters = [not features and _numbers_rows(*each) for each in zip(chosen, rows.T, strict=True)]
-    if any(counters) and not all(counters):
-        names = quoted(name for name, counts in zip(chosen, counters, strict=True) if counts)
-        notes.append(f"Left out {names}, which only numbers the rows. --features overrides this.")
-        chosen = [name for name, counts in zip(chosen, counters, strict=True) if not counts]
-        rows = rows[:, np.logical_not(counters)]
-
-    labels, *groups = (_categories(cells[name], notes) for name in roles)
-    return LabelledRows(rows, labels, tuple(chosen), groups[0] if groups else None, tuple(notes))
-
-
-def _numbers_rows(name: str, values: Floats) -> bool:
-    """Whether a column is whole, never repeats, and has no gaps or is named as an identifier."""
-    if (values % 1).any() or len(np.unique(values)) < len(values):
-        return False
-    return bool(np.ptp(values) == len(values) - 1 or _ID_NAME.search(name))
-
-
-def _categories(column: "pd.Series[str]", notes: list[str]) -> NDArray[Any]:
-    """Labels or groups. Stray spaces and case don't count, and whole numbers sort as numbers."""
-    codes, distinct = pd.factorize(column, use_na_sentinel=False)
-    spellings = ["" if pd.isna(text) else " ".join(text.split()) for text in distinct]
-    if "" in spellings:
-        line = column.index[np.argmax(codes == spellings.index(""))]
+    found = as_features(cells[chosen], decimal, notes, chosen=bool(features))
+    if not found:
         raise InputError(
-            f"line {line} has no value in column {column.name!r}. If it is a note or a row of "
-            "totals, remove it; otherwise it is short of a field."
+            " ".join([f"{path} has no usable feature beside {quoted(roles)}.", *notes])
         )
-    if all(re.fullmatch(r"(0|-?[1-9][0-9]{0,14})([.,]0*)?", text) for text in spellings):
-        return np.array([int(re.split("[.,]", text)[0]) for text in spellings])[codes]
+    labels, *groups = (_filled(cells[name], notes) for name in roles)
+    rows = np.column_stack(list(found.values()))
+    return LabelledRows(rows, labels, tuple(found), groups[0] if groups else None, tuple(notes))
 
-    commonest: dict[str, str] = {}
-    for index in np.argsort(-np.bincount(codes), kind="stable"):
-        commonest.setdefault(key(spellings[index]), spellings[index])
-    if len(commonest) > 1:  # otherwise the case is all that tells the classes apart
-        if changed := sorted(set(spellings) - set(commonest.values())):
-            notes.append(f"In {column.name!r}, {quoted(changed)} took the commonest spelling's case.")
-        spellings = [commonest[key(text)] for text in spellings]
-    return np.array(spellings)[codes]
+
+def _filled(column: pd.Series, notes: list[str]) -> NDArray[Any]:
+    values = as_categories(column, notes)
+    if (empty := values == "").any():
+        raise InputError(
+            f"line {column.index[empty.argmax()]} has no value in column {column.name!r}. If it is "
+            "a note or a row of totals, remove it; otherwise it is short of a field."
+        )
+    return values

@@ -21,7 +21,7 @@ def any_rule_limit(worst_case: float, moments: Moments, confidence: float) -> fl
     check_confidence(confidence)
     if moments.count is None:
         return None
-    varying = np.count_nonzero(moments.whitening.deviations)
+    varying = moments.whitening.varying
     room = 1 - (math.sqrt(varying) + math.sqrt(2) * ndtri(confidence)) / math.sqrt(moments.count)
     if room <= 0:
         return 1.0

@@ -36,7 +36,7 @@ def checked_whitening(covariance: Floats, subject: str, features: Sequence[objec
 
 
 def _check_variances(covariance: Floats, subject: str, features: Sequence[object]) -> None:
-    for index in np.flatnonzero(covariance.diagonal() <= 0):
+    for index in np.flatnonzero(covariance.diagonal() <= 0).tolist():
         feature, variance = features[index], covariance[index, index]
         if variance < 0:
             raise MomentError(
@@ -46,7 +46,8 @@ def _check_variances(covariance: Floats, subject: str, features: Sequence[object
         if partners.size:
             raise MomentError(
                 f"{subject} is impossible: feature {feature!r} has no variance, yet covaries with "
-                f"{quoted(features[k] for k in partners)}. If rounding did that, give more digits."
+                f"{quoted(features[k] for k in partners.tolist())}. "
+                "If rounding did that, give more digits."
             )
 
 

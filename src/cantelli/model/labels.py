@@ -61,9 +61,8 @@ def as_priors(priors: Priors, labels: Sequence[Hashable]) -> Floats:
             f"priors must hold one number for each class ({quoted(labels)}); got {values.tolist()}."
         )
     if values.min() < 0:
-        raise InputError(
-            f"priors can't be negative, but class {labels[values.argmin()]!r} has {values.min():g}."
-        )
+        label = labels[int(values.argmin())]
+        raise InputError(f"priors can't be negative, but class {label!r} has {values.min():g}.")
     if abs(values.sum() - 1) > 1e-6:
         raise InputError(f"priors must sum to 1, but {values.tolist()} sum to {values.sum():.7g}.")
     return as_floats(values / values.sum(), "priors")

@@ -27,7 +27,7 @@ def cholesky(matrix: Floats) -> Floats | None:
         factor, failed = lapack.dpotrf(matrix, lower=1)
         return None if failed else factor
     try:
-        return np.linalg.cholesky(matrix)
+        return np.asarray(np.linalg.cholesky(matrix), np.float64)
     except np.linalg.LinAlgError:
         return None
 

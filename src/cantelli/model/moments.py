@@ -55,7 +55,7 @@ class Moments:
         """Refuse a sample covariance that is singular only for want of rows."""
         if self.count is None:
             return
-        varying = np.count_nonzero(self.whitening.deviations)
+        varying = self.whitening.varying
         if self.count <= max(varying, 1):
             raise MomentError(
                 f"the covariance{self._owner} comes from {self.count} rows of {varying} varying "

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cantelli.model.arrays import Floats, as_names, as_rows, column_names, positions
+from cantelli.model.arrays import Floats, Integers, as_names, as_rows, column_names, positions
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import InputError
 from cantelli.model.labels import require_two
@@ -58,7 +58,7 @@ class Rule:
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The label of each row."""
         rows = rows_by_name(X, self.dimension, self.features)
-        winners = np.argmax([score.on_rows(rows) for score in self.scores], axis=0)
+        winners: Integers = np.argmax([score.on_rows(rows) for score in self.scores], axis=0)
         return np.asarray(self.labels)[winners]
 
     def error_regions(self, classes: ClassMoments) -> tuple[Region, ...]:

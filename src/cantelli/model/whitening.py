@@ -45,6 +45,11 @@ class Whitening:
     def rank(self) -> int:
         return len(self.pivots)
 
+    @property
+    def varying(self) -> int:
+        """How many features are not constant."""
+        return int(np.count_nonzero(self.deviations))
+
     @cached_property
     def inverse(self) -> Floats:
         """The (rank, d) matrix that takes ``x - mean`` to ``z``."""
@@ -58,8 +63,10 @@ class Whitening:
         """How far, in standard deviations, rounding can move a point found by solving."""
         lost = JOINT_SLACK * lost_variance(len(self.factor))
         thinnest = 0.0
-        if 0 < self.rank == np.count_nonzero(self.deviations):
-            thinnest = float(min(self.factor[self.pivots].diagonal() / self.deviations[self.pivots]))
+        if 0 < self.rank == self.varying:
+            thinnest = float(
+                min(self.factor[self.pivots].diagonal() / self.deviations[self.pivots])
+            )
         return lost / max(thinnest, math.sqrt(lost))
 
 

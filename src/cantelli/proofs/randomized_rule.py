@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cantelli.model.arrays import Floats
+from cantelli.model.arrays import Floats, Integers
 from cantelli.model.rule import rows_by_name
 from cantelli.proofs.certificate import Certificate
 
@@ -28,8 +28,11 @@ class RandomizedRule:
         chances: Floats = (owed + spare) / (owed + spare).sum(axis=1, keepdims=True)
         return chances
 
-    def predict(self, X: ArrayLike, *, rng: int | np.random.Generator | None = None) -> NDArray[Any]:
+    def predict(
+        self, X: ArrayLike, *, rng: int | np.random.Generator | None = None
+    ) -> NDArray[Any]:
         """Draw a label for each row."""
         cumulative = self.predict_proba(X).cumsum(axis=1)[:, :-1]
         draws = np.random.default_rng(rng).random((len(cumulative), 1))
-        return np.asarray(self.labels)[np.count_nonzero(draws >= cumulative, axis=1)]
+        picks: Integers = np.count_nonzero(draws >= cumulative, axis=1)
+        return np.asarray(self.labels)[picks]

@@ -66,7 +66,9 @@ def pooled_covariance(classes: ClassMoments) -> Floats:
     return np.tensordot(weights / weights.sum(), classes.covariances, axes=1)
 
 
-def _precision_roots(covariances: list[Floats], classes: ClassMoments) -> list[tuple[Floats, float]]:
+def _precision_roots(
+    covariances: list[Floats], classes: ClassMoments
+) -> list[tuple[Floats, float]]:
     """For each covariance, a root of its inverse and its log determinant."""
     kept: Integers = np.arange(classes.dimension)
     whitenings = _whiten_all(covariances, kept)

@@ -73,7 +73,7 @@ def _cut(pencil: Pencil, classes: ClassMoments, logit: float) -> Quadratic:
         frontier = frontier.padded()
         normal = frontier.normal(logit)
         first, second = normal**2 @ frontier.first, normal**2 @ frontier.second * math.exp(-logit)
-        share = first / (first + second)
+        share = float(first / (first + second))
     gradient = normal / (normal @ frontier.gap) @ axes
     noise = rounding(classes.dimension) * float((np.abs(classes.means) @ np.abs(gradient)).max())
     clearance = min(_CLEARANCE + noise, 0.5)

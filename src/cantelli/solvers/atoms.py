@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from cantelli.model.arrays import Floats
-from cantelli.solvers.canonical import Canonical
 from cantelli.model.linalg import eigh
+from cantelli.solvers.canonical import Canonical
 
 # Some suprema need a vanishing mass at infinity. It gets this share instead.
 _MOST_ODDS = 1e9

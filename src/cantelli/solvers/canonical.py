@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from cantelli.model.arrays import Floats, Integers, rounding
+from cantelli.model.linalg import eigh
 from cantelli.model.quadratic import Quadratic
 from cantelli.model.region import Region
-from cantelli.model.linalg import eigh
 
 # Eigenvalues this far below the terms that made them have lost digits, and are redone.
 _SMALL = 1e-6

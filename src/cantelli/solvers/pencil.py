@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from cantelli.model.arrays import Floats, rounding
+from cantelli.model.linalg import eigh
 from cantelli.model.moments import Moments
 from cantelli.model.whitening import JOINT_SLACK, Whitening, correlation_of, lost_variance, whiten
-from cantelli.model.linalg import eigh
 from cantelli.solvers.frontier import Frontier
 
 _THIN = 1e-5
@@ -53,8 +53,9 @@ def _separation(first: Moments, second: Moments, joint: Whitening) -> Pencil | N
     relations = np.delete(relations, joint.pivots, axis=0)
     misses, sizes = relations @ gap, np.abs(relations)
     hidden = [
-        JOINT_SLACK * lost_variance(len(gap)) * (sizes**2 @ each.whitening.deviations**2)
-        for each in (first, second)
+        JOINT_SLACK * lost_variance(len(gap)) * (sizes**2 @ each.deviations**2)
+        + np.sum((relations @ each.factor) ** 2, axis=1)
+        for each in (first.whitening, second.whitening)
     ]
     varying = joint.deviations > 0
     noise = np.sqrt(hidden[0] + hidden[1])

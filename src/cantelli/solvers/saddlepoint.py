@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtr
 
-from cantelli.model.arrays import Floats, binary_scale
+from cantelli.model.arrays import Complexes, Flags, Floats, binary_scale
 from cantelli.model.errors import CantelliError
 from cantelli.solvers.canonical import Canonical
 
@@ -41,20 +41,21 @@ def _small_tail(form: Canonical) -> float:
         return 0.0
     cumulants = _Cumulants(form)
     saddle, width = cumulants.saddle()
-    start = cumulants.log_integrand(np.array([complex(saddle)]))[0].real
+    start = float(cumulants.log_integrand(np.array([complex(saddle)]))[0].real)
     if start + math.log(saddle) < _UNDERFLOW:  # Chernoff's bound
         return 0.0
 
-    def log_terms(u: Floats, bend: float) -> np.ndarray:
+    def log_terms(u: Floats, bend: float) -> Complexes:
         sinh, cosh = np.sinh(u), np.cosh(u)
         path = saddle + width * (bend * (cosh - 1) + 1j * sinh)
-        return cumulants.log_integrand(path) + np.log(cosh - 1j * bend * sinh) - start
+        logs: Complexes = cumulants.log_integrand(path) + np.log(cosh - 1j * bend * sinh)
+        return logs - start
 
-    def trace(bend: float) -> np.ndarray | None:
+    def trace(bend: float) -> Complexes | None:
         """Terms up to the first negligible one; None if they grow instead."""
         logs = np.empty(0, complex)
         while len(logs) * _FIRST_STEP < 200:
-            u = np.arange(len(logs), 2 * len(logs) + 40) * _FIRST_STEP
+            u = np.arange(len(logs), 2 * len(logs) + 40, dtype=np.float64) * _FIRST_STEP
             logs = np.append(logs, log_terms(u, bend))
             ends = np.flatnonzero((logs.real < _NEGLIGIBLE) | (logs.real > 30))
             if ends.size:
@@ -89,7 +90,7 @@ class _Cumulants:
         self._constant, self._stationary = form.constant, form.stationary
         self._vertices = self._squares / np.where(form.curvature == 0, np.inf, form.curvature)
 
-    def log_integrand(self, s: np.ndarray) -> np.ndarray:
+    def log_integrand(self, s: Complexes) -> Complexes:
         scaled = np.multiply.outer(2 * s, self._curvature)
         rest = 1 - scaled
         inverse = np.reciprocal(rest)
@@ -98,10 +99,10 @@ class _Cumulants:
         linear = self._intercept(far) + (inverse * far) @ self._vertices
         quadratic = (inverse * ~far) @ self._squares
         logs = np.log(np.abs(rest)).sum(axis=1) + 1j * np.angle(rest).sum(axis=1)
-        total: np.ndarray = s * (linear + 2 * s * quadratic) - logs / 2 - np.log(s)
+        total: Complexes = s * (linear + 2 * s * quadratic) - logs / 2 - np.log(s)
         return total
 
-    def _intercept(self, far: np.ndarray) -> Any:
+    def _intercept(self, far: Flags) -> Any:
         # Not a matrix product: that may round each row differently, and s magnifies it.
         intercept = self._constant - (far * self._vertices).sum(axis=-1)
         if self._stationary is None:

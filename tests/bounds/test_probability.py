@@ -1,0 +1,122 @@
+import numpy as np
+import pytest
+
+import cantelli as ct
+from tests import problems
+from tests.oracles import precise, sdp
+
+
+def solve(A, b, c, mean, covariance):
+    q = ct.Quadratic(A if np.any(A) else None, b, c)
+    return q, ct.worst_case_probability(q, ct.Moments(mean, covariance))
+
+
+@pytest.mark.parametrize("kind", problems.KINDS)
+@pytest.mark.parametrize(("d", "rank"), [(1, 1), (2, 2), (3, 1), (5, 5), (6, 3), (10, 10)])
+@pytest.mark.parametrize("seed", range(4))
+def test_agrees_with_the_semidefinite_program(kind, d, rank, seed):
+    problem = problems.region(np.random.default_rng([seed, d]), d, kind, rank if rank < d else None)
+    _, bound = solve(*problem)
+    assert bound.upper == pytest.approx(sdp.worst_probability(*problem), abs=1e-7)
+    assert bound.upper - bound.lower <= 1e-7
+    assert bound.verify()
+
+
+@pytest.mark.parametrize("kind", ["mixed", "convex", "linear", "centred"])
+@pytest.mark.parametrize("shrink", [1e-4, 1e-8, 1e-12])
+def test_far_tails_keep_their_digits(kind, shrink):
+    A, b, c, mean, covariance = problems.region(np.random.default_rng(3), 3, kind)
+    _, bound = solve(A, b, c, mean, covariance * shrink)
+    exact = precise.worst_probability(A, b, c, mean, covariance * shrink)
+    assert exact <= bound.upper * (1 + 1e-14)
+    assert bound.upper == pytest.approx(exact, rel=1e-9, abs=0)
+    assert bound.lower == pytest.approx(exact, rel=1e-6, abs=0)
+    assert bound.verify()
+
+
+@pytest.mark.parametrize("distance", [1e2, 1e4, 1e6])
+def test_far_ball(distance, rng):
+    center = rng.normal(size=4)
+    center *= distance / np.linalg.norm(center)
+    _, bound = solve(-np.eye(4), 2 * center, 1 - center @ center, np.zeros(4), np.eye(4))
+    assert bound.upper == pytest.approx(1 / (1 + (distance - 1) ** 2), rel=1e-8, abs=0)
+    assert bound.verify()
+
+
+@pytest.mark.parametrize("order", [[0, 1], [1, 0]])
+def test_a_feature_with_tiny_variance_is_not_drowned(order):
+    covariance = np.array([[1, 0.5e-6], [0.5e-6, 1e-12]])[np.ix_(order, order)]
+    problem = -np.eye(2), np.array([2.0, 2.0]), -1.75, np.zeros(2), covariance
+    _, bound = solve(*problem)
+    assert bound.upper == pytest.approx(precise.worst_probability(*problem), rel=1e-8, abs=0)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_no_finite_distribution_beats_the_bound(seed):
+    rng = np.random.default_rng(seed)
+    d = rng.integers(1, 5)
+    points = rng.normal(size=(rng.integers(1, 7), d))
+    weights = rng.dirichlet(np.ones(len(points)))
+    covariance = np.cov(points - points[0], rowvar=False, aweights=weights, bias=True).reshape(d, d)
+    A, b = rng.normal(size=(d, d)), rng.normal(size=d)
+    values = ct.Quadratic(A, b, 0)(points)
+    q, bound = solve(A, b, 1e-9 - values.max(), weights @ points, covariance)
+    assert weights[q(points) >= 0].sum() <= bound.upper * (1 + 1e-12)
+
+
+@pytest.mark.parametrize("kind", problems.KINDS)
+def test_the_proof_holds_as_a_user_would_check_it(kind, rng):
+    A, b, c, mean, covariance = problems.region(rng, 3, kind)
+    q, bound = solve(A, b, c, mean, covariance)
+
+    points, weights = bound.witness.points, bound.witness.weights
+    np.testing.assert_allclose(weights @ points, mean, atol=1e-10)
+    np.testing.assert_allclose(
+        np.cov(points.T, aweights=weights, bias=True), covariance, atol=1e-10
+    )
+    assert weights[q(points) >= 0].sum() == pytest.approx(bound.lower, abs=1e-12)
+
+    f, probes = bound.certificate.quadratic, mean + 5 * rng.normal(size=(2000, 3))
+    assert (f(probes) >= (q(probes) >= 0) - 1e-9).all()
+    np.testing.assert_allclose(f(probes), bound.certificate(probes), atol=1e-9)
+    assert f(mean) + np.trace(f.A @ covariance) == pytest.approx(bound.upper, abs=1e-10)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_hard_covariances_still_prove(seed):
+    rng = np.random.default_rng(seed)
+    A, b, c, mean, _ = problems.region(rng, 6, problems.KINDS[seed % 6])
+    turn = np.linalg.qr(rng.normal(size=(6, 6)))[0]
+    _, bound = solve(A, b, c, mean, turn * np.logspace(0, -12, 6) @ turn.T)
+    assert bound.upper - bound.lower <= 1e-7
+    assert bound.verify()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_region_without_interior_is_never_taken_for_empty(seed):
+    rng = np.random.default_rng(seed)
+    root, point = rng.normal(size=(4, 1 + seed % 4)), rng.normal(size=4)
+    level = point @ root  # q = -|root' x - level|^2
+    _, bound = solve(-root @ root.T, 2 * root @ level, -level @ level, np.zeros(4), np.eye(4))
+    nearest = root @ np.linalg.lstsq(root, point)[0]
+    assert bound.upper == pytest.approx(1 / (1 + nearest @ nearest), rel=1e-5)
+    assert bound.upper >= 1 / (1 + nearest @ nearest)
+    assert bound.verify()
+
+
+def test_many_features(rng):
+    _, bound = solve(*problems.region(rng, 313, "mixed"))
+    assert 0 < bound.lower <= bound.upper <= bound.lower + 1e-7 < 1
+    assert bound.verify()
+
+
+def test_refuses_a_covariance_from_too_few_rows():
+    with pytest.raises(ct.MomentError, match=r"2 rows of 2 varying features.*audit"):
+        ct.worst_case_probability(
+            ct.Quadratic(None, [1, 1], -3), ct.Moments([0, 0], [[1, 1], [1, 1]], count=2)
+        )
+
+
+def test_refuses_another_dimension():
+    with pytest.raises(ct.InputError, match="q has 2 features, but the moments have 1"):
+        ct.worst_case_probability(ct.Quadratic(None, [1, 1], 0), ct.Moments(0, 1))

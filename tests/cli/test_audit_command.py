@@ -1,0 +1,109 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import cantelli as ct
+from cantelli.cli import main
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments):
+        return main(["audit", *map(str, arguments)]), *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def file(tmp_path, cancer):
+    cancer[0].assign(label=cancer[1]).to_csv(tmp_path / "cancer.csv", index=False)
+    return tmp_path / "cancer.csv"
+
+
+def test_file_example_and_python_agree(run, file, cancer):
+    expected = ct.audit(*cancer)
+    assert run(file, "--label", "label") == (0, f"{expected}\n", "")
+    status, out, _ = run("--example", "breast-cancer", "--json")
+    assert status == 0 and json.loads(out) == expected.to_dict()
+
+
+def test_the_report_shows_every_figure_in_80_columns(run, cancer):
+    lines, result = run("--example", "breast-cancer")[1].splitlines(), ct.audit(*cancer)
+    assert max(map(len, lines)) <= 80
+    for rule in result.rules:
+        row = next(line for line in lines if line.startswith(f"{rule.name}  ")).split()
+        shown = [float(cell.rstrip("%")) / 100 for cell in row[1:6]]
+        held_out, worst = rule.held_out, rule.worst_case
+        figures = [held_out.estimate, held_out.limit, rule.gaussian, worst.estimate, worst.limit]
+        assert shown == pytest.approx(figures, abs=1e-3)
+        assert shown[1] >= held_out.limit and shown[4] >= worst.limit
+        assert ("uninformative" in row) != worst.informative
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "message"),
+    [
+        (["--max-error", 0.35], 0, "Gate passed"),
+        (["--max-error", 0.2], 1, "is above 20%"),
+        (["--max-error", 1, "--rule", "qda"], 1, "is uninformative"),
+    ],
+)
+def test_gate(run, options, status, message):
+    got, out, err = run("--example", "breast-cancer", "--json", *options)
+    assert got == status and message in err
+    assert json.loads(out)["gate"]["passed"] == (status == 0)
+
+
+@pytest.mark.parametrize(
+    ("tokens", "benign"),
+    [(["equal"], 0.5), ([0.9, 0.1], 0.9), (["0.9,0.1"], 0.9), (["malignant=.2", "benign=.8"], 0.8)],
+)
+def test_priors(run, tokens, benign):
+    out = run("--example", "breast-cancer", "--json", "--priors", *tokens)[1]
+    assert json.loads(out)["classes"][0]["prior"] == benign
+
+
+def test_groups_and_notes(run, tmp_path, cancer):
+    table = cancer[0].assign(label=cancer[1], ward=[row // 3 for row in range(569)])
+    table.to_csv(tmp_path / "t.csv")
+    _, out, err = run(tmp_path / "t.csv", "--label", "label", "--group", "ward", "--json")
+    notes = json.loads(out)["notes"]
+    assert "row names" in notes[0] and "190 groups" in notes[1]
+    assert err.splitlines() == [f"note: {note}" for note in notes]
+
+
+def test_labels_stay_text(run, tmp_path, cancer):
+    names = {"benign": "[red]:smile:\x1b[2J", "malignant": "x" * 200}
+    cancer[0].assign(label=[names[each] for each in cancer[1]]).to_csv(tmp_path / "t.csv")
+    out = run(tmp_path / "t.csv", "--label", "label")[1]
+    assert "[red]:smile:\\x1b[2J" in out and "\x1b" not in out
+    assert max(map(len, out.splitlines())) <= 80
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["missing.csv", "--label", "label"], "can't read missing.csv"),
+        ([".", "--label", "label"], "can't read ."),
+        (["FILE", "--label", "class"], "no column 'class'. Its columns are 'mean radius', "),
+        (["FILE"], "--label"),
+        (["FILE", "--example", "breast-cancer"], "--example takes no FILE"),
+        (["--example", "iris"], "iris"),
+        (["FILE", "--label", "mean radius"], "two classes"),
+        (["FILE", "--label", "label", "--priors", "-0.1", "1.1"], "negative"),
+        (["FILE", "--label", "label", "--priors", "even"], "--priors takes"),
+        (["FILE", "--label", "label", "--max-error", "25"], "fraction"),
+        (["FILE", "--label", "label", "--colour"], "--colour"),
+    ],
+)
+def test_bad_input_gives_a_message_and_no_number(run, file, arguments, message):
+    status, out, err = run(*(file if each == "FILE" else each for each in arguments))
+    assert (status, out) == (2, "") and message in err
+
+
+def test_exit_status_of_the_process():
+    command = [sys.executable, "-m", "cantelli", "audit", "--example", "breast-cancer"]
+    done = subprocess.run([*command, "--max-error", "0.1"], capture_output=True, text=True)
+    assert done.returncode == 1 and "Bayes error" in done.stdout

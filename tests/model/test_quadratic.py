@@ -1,0 +1,47 @@
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cantelli as ct
+
+
+def test_coefficients_refer_to_the_origin_whatever_the_center(rng):
+    q = ct.Quadratic.about(rng.normal(size=3), rng.normal(size=(3, 3)), rng.normal(size=3), 2.0)
+    rows = rng.normal(size=(5, 3))
+    np.testing.assert_allclose(q(rows), np.sum(rows @ q.A * rows, axis=1) + rows @ q.b + q.c)
+    other = ct.Quadratic(None, [1, 2, 3], 4)
+    np.testing.assert_allclose((q - other)(rows), q(rows) - other(rows))
+    np.testing.assert_allclose((other - q)(rows), other(rows) - q(rows))
+
+
+def test_expansion_survives_cancellation(rng):
+    point, A = rng.normal(size=3) * 1e7, rng.normal(size=(3, 3))
+    q = ct.Quadratic(A, -(A + A.T) @ point, point @ A @ point)
+    exact = np.vectorize(Fraction, otypes=[object])
+    value = exact(point) @ (exact(q.A) @ exact(point) + exact(q.b)) + Fraction(q.c)
+    assert q.expand(point)[0] == pytest.approx(float(value), rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("A", "b", "c", "message"),
+    [
+        (np.eye(2), [1, 2, 3], 0, "shapes"),
+        (None, [1], [1, 2], "shapes"),
+        (None, [1], np.inf, "finite"),
+    ],
+)
+def test_malformed_quadratics(A, b, c, message):
+    with pytest.raises(ct.InputError, match=message):
+        ct.Quadratic(A, b, c)
+
+
+def test_a_rule_reads_a_frame_by_name():
+    scores = [ct.Quadratic(None, [0, 0], 0), ct.Quadratic(None, [1, 0], 0)]
+    rule = ct.Rule(scores, labels=["no", "yes"], features=["a", "b"])
+    assert rule.predict(pd.DataFrame({"b": [-1, 1], "a": [1, 0]})).tolist() == ["yes", "no"]
+    with pytest.raises(ct.InputError, match=r"different features.*'b'.*'c'"):
+        rule.predict(pd.DataFrame({"c": [1], "a": [1]}))
+    with pytest.raises(ct.InputError, match=r"shape \(rows, 2\)"):
+        rule.predict(np.zeros((4, 3)))

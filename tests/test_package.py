@@ -1,0 +1,19 @@
+import subprocess
+import sys
+
+import cantelli as ct
+
+
+def test_import_loads_no_heavy_library():
+    code = "import sys, cantelli; print(*sorted({m.split('.')[0] for m in sys.modules}))"
+    output = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    loaded = set(output.stdout.split())
+    assert "cantelli" in loaded
+    assert not loaded & {"pandas", "sklearn", "rich", "cyclopts", "cvxpy", "matplotlib"}
+
+
+def test_errors_share_both_bases():
+    for error in (ct.InputError, ct.MomentError, ct.ProofError):
+        assert issubclass(error, ct.CantelliError) and issubclass(error, ValueError)
