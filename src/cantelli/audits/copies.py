@@ -38,8 +38,7 @@ def _repeats(hashes: NDArray[np.uint64]) -> int:
 def _hashes(rows: Floats, codes: Integers, *, shuffled: bool = False) -> NDArray[np.uint64]:
     """64 bits for each row and its class."""
     rng = np.random.default_rng(0)
-    multipliers = rng.integers(2**64, size=rows.shape[1], dtype=np.uint64)
-    multipliers |= 1  # odd, so that no bit is lost
+    multipliers = np.frombuffer(rng.bytes(8 * rows.shape[1]), np.uint64) | np.uint64(1)
     hashes = codes.astype(np.uint64)
     step = max(2**18 // rows.shape[1], 1)
     for code in (0, 1):

@@ -48,7 +48,7 @@ def read_cells(
     text.seek(body)
     as_typed = {key(name) for name in text_columns}
     try:
-        cells = pd.read_csv(
+        cells: pd.DataFrame = pd.read_csv(
             text,
             sep=separator,
             names=range(max(len(names), *map(len, sample)) + 1),
