@@ -22,6 +22,7 @@ from scipy import stats
 import cantelli as ct
 
 CONFIDENCE = 0.95
+POOL = 2_000_000  # rows a class, from which each rule's true error is counted
 LOGNORMAL_SD = np.sqrt((np.exp(0.25) - 1) * np.exp(0.25))
 SHAPES = {  # all with mean 0 and variance 1
     "gaussian": lambda rng, size: rng.standard_normal(size),
@@ -97,10 +98,14 @@ def one_repeat(population, rng, truth, bayes, pools):
     result = ct.audit(X, y, priors=priors, groups=groups if grouped else None, rng=rng)
     yield "Bayes", result.bayes.worst_case.limit, bayes
 
-    size = max(4000, 15 * population.n // population.group_size)
-    fresh = [pool[start : start + size] for pool in pools for start in [rng.integers(300_000)]]
+    size = max(2000, 8 * population.n // population.group_size)
+
+    def fresh(code):
+        start = rng.integers(POOL - size)
+        return pools[code][start : start + size]
+
     for figures in result.rules:
-        wrong = [[(r.predict(fresh[c]) != c).mean() for c in (0, 1)] for r in figures.fitted]
+        wrong = [[(r.predict(fresh(c)) != c).mean() for c in (0, 1)] for r in figures.fitted]
         worst = [ct.worst_case_error(rule, truth).per_class for rule in figures.fitted]
         for kind, values in ("held_out", wrong), ("worst_case", worst):
             values = np.mean(values, axis=0)
@@ -125,7 +130,7 @@ def study(population, repeats):
     rng = np.random.default_rng(zlib.crc32(repr(population).encode()))
     truth = population.moments()
     bayes = ct.worst_case_bayes_error(truth).upper
-    pools = [population.rows(rng, code, 330_000, 1) for code in (0, 1)]
+    pools = [population.rows(rng, code, POOL, 1) for code in (0, 1)]
     tally = {}
     for _ in range(repeats):
         for name, limit, value in one_repeat(population, rng, truth, bayes, pools):

@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -200,7 +201,9 @@ def test_more_confidence_raises_every_limit(cancer):
         ({"y": np.arange(20) / 7}, "two classes; got 20"),
         ({"priors": [-1, 2]}, "negative"),
         ({"priors": [0, 1]}, "class 0 has prior 0"),
-        ({"groups": np.arange(20) // 5}, "class 0 has rows in only 4 groups"),
+        ({"groups": np.arange(20) // 5}, "class 0 has only 4 groups"),
+        ({"X": np.arange(20) * 1e-200}, "feature 0 varies on a scale"),
+        ({"X": pd.DataFrame({"a": 1.0, "b": ["u"] * 20})}, "column 'b' of X"),
         ({"confidence": 95}, "confidence"),
         ({"rng": -1}, "seed"),
     ],
@@ -208,3 +211,32 @@ def test_more_confidence_raises_every_limit(cancer):
 def test_bad_input(change, message, rng):
     with pytest.raises(ct.InputError, match=message):
         ct.audit(**{"X": rng.normal(size=(20, 2)), "y": np.arange(20) % 2, **change})
+
+
+def test_an_oversampled_minority_is_found_among_coarse_rows(rng):
+    bits = rng.integers(2, size=(3010, 12))
+    X, y = np.vstack([bits[:3000], bits[3000:].repeat(30, axis=0)]), np.repeat([0, 1], [3000, 300])
+    result = ct.audit(X, y, priors="equal")
+    assert is_uninformative(result) and "Copied rows (290)" in result.notes[0]
+
+
+def test_a_class_of_a_few_copied_rows_is_refused(rng):
+    X = rng.normal(size=(204, 10))
+    with pytest.raises(ct.InputError, match="class 1 has only 4 distinct rows"):
+        ct.audit(np.vstack([X[:200], X[200:].repeat(50, axis=0)]), np.repeat([0, 1], 200))
+
+
+def test_a_column_in_other_units_does_not_turn_ties_into_copies(rng):
+    X, y = problems.labelled_rows(rng, [2000, 2000], 1)
+    assert not ct.audit(np.hstack([X.round(2), 1.8 * X.round(2) + 32]), y).notes
+
+
+def test_folds_pool_without_inflating_the_bayes_error_of_distant_classes(rng):
+    result = ct.audit(*problems.labelled_rows(rng, [2000, 8], 2, gap=100.0))
+    assert result.bayes.worst_case.estimate < 3e-4
+
+
+def test_noise_with_counted_priors_may_overlap_entirely(rng):
+    result = ct.audit(*problems.labelled_rows(rng, [195, 205], 1, gap=0.0))
+    assert result.bayes.worst_case.limit == 0.5
+    assert result.bayes.gaussian <= result.guessing_error

@@ -73,8 +73,15 @@ def test_encodings(read, encoding):
         (CLEAN + "\n1,2,3,malin\n", "line 6 .* more fields"),
         (CLEAN + "1,2,3,4,5,malin\n", "line 5 .* more fields"),
         (CLEAN + "1,2,malin\n" * 20 + "1,2,3,4,5,malin\n", "line 25 .* more fields"),
-        (CLEAN + "1,2\n", "line 5 has no value in column 'label'"),
-        (CLEAN + "Source: a survey\n", "line 5, column 'größe' holds 'Source: a survey'"),
+        (CLEAN + "1,2\n", "line 5 .* only 2 of the header's 3 fields"),
+        (CLEAN + "1,2,\n", "line 5 has no value in column 'label'"),
+        ("label,a,b,site\nx,1,2,u\ny,1,v\n", "line 3 .* only 3"),
+        (CLEAN + '1,2,"\n3,4,malin\n5,6,"\n', "line 5 .* swallows"),
+        (CLEAN + '"' + "1,2,malin\n" * 20_000, "never closed"),
+        ('a,note,label\n1,"two\nlines",x\nbad,,y\n2,,y\n', "line 4, column 'a'"),
+        ("a,b,kind\n1,2,other\n3,4,label\n5,6,other\n", "no column 'label'. .* 'kind'"),
+        ("a,label\n" + "1,x\n2,y\n.,x\n.,y\n.,x\n" * 9, "line 4, column 'a' holds '.'"),
+        (CLEAN + "Source: a survey\n", "line 5 .* starting 'Source: a survey'"),
         (CLEAN.replace("30", "n/a"), "line 3, column 'mean area' holds 'n/a'"),
         (CLEAN.replace("30", "inf"), "line 3, column 'mean area' holds 'inf'"),
         (CLEAN.replace("30", ""), "line 3, column 'mean area' is empty"),
@@ -82,7 +89,7 @@ def test_encodings(read, encoding):
         ("a;b;label\n1,5;2.839;x\n2,5;17;y\n", "'1,5', but other numbers have a point.*--decimal"),
         ("a;label\n1,500;x\n720;y\n", "may mark thousands.*--decimal"),
     ],
-    ids=range(19),
+    ids=range(26),
 )
 def test_refusals_name_the_cause(read, text, message):
     with pytest.raises(ct.InputError, match=message):
@@ -148,3 +155,27 @@ def test_the_example_is_scikit_learns(cancer):
 def test_a_class_may_share_the_name_of_its_column(read):
     table = read(",a,label\n0,1.5,label\n1,2.5,other\n")
     assert table.y.tolist() == ["label", "other"]
+
+
+@pytest.mark.parametrize("header", ['a,"Weight\n(kg)",label', '"a\n","Weight\n(kg)",label'])
+def test_a_line_break_in_the_header(read, header):
+    table = read(header + "\n1,2,x\n3,4,y\n")
+    assert table.features == ("a", "Weight (kg)") and table.X.tolist() == [[1, 2], [3, 4]]
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [
+        ("X", lambda row: row + row // 9),
+        ("n", lambda row: row * 7 % 40),
+        ("patient_id", lambda row: row // 4),
+        ("subject", lambda row: f"s{row // 10}"),
+    ],
+)
+def test_identifiers_are_left_out(read, name, cell):
+    lines = (
+        f"{cell(row)},{row % 7 / 2},{['1st', '2nd'][row % 2]},{row // 20}" for row in range(40)
+    )
+    table = read("\n".join([f"{name},dose,grade,label", *lines]))
+    assert table.features == ("dose", "grade=2nd")
+    assert f"'{name}'" in table.notes[0] and "--group" in table.notes[0]

@@ -16,7 +16,7 @@ from cantelli.model.quadratic import Quadratic
 from cantelli.model.rule import Rule
 from cantelli.model.tally import Tally
 from cantelli.rules.discriminant import lda, qda
-from cantelli.rules.hyperplane import minimax, overlap_cut
+from cantelli.rules.hyperplane import minimax, overlap_score
 from cantelli.rules.shrinkage import shrunk_classes
 
 _BUILDERS = {"lda": lda, "qda": qda, "minimax": minimax}
@@ -70,7 +70,7 @@ def cross_fit(
             trial.gaussian[:] += shares * gaussian_error(rule, tested).per_class
             for chosen, outcome in zip(members[fold], _judge(rule, training, blocks), strict=True):
                 trial.wrong[chosen], trial.evidence[chosen] = outcome
-        margins = _margins(overlap_cut(training), training, blocks)
+        margins = _margins(overlap_score(training), training, blocks)
         for chosen, values in zip(members[fold], margins, strict=True):
             overlap_margins[chosen] = values
 
@@ -96,9 +96,13 @@ def _judge(rule: Rule, training: ClassMoments, blocks: list[Floats]) -> list[tup
 
 
 def _margins(score: Quadratic, training: ClassMoments, blocks: list[Floats]) -> list[Floats]:
-    """Distances to the right side of a cut, in training deviations so that folds can be pooled."""
+    """Distances to the right side of a cut, scaled so that the folds can be pooled.
+
+    The unit holds the training gap as well as the deviation. Where the classes are far
+    apart, a slight error in the deviation alone would put the folds far apart too.
+    """
     variance = np.mean([score.gradient @ m.covariance @ score.gradient for m in training.moments])
-    unit = math.sqrt(variance) or 1.0
+    unit = math.hypot(math.sqrt(variance), np.ptp(score.on_rows(training.means))) or 1.0
     return [score.on_rows(blocks[0]) / -unit, score.on_rows(blocks[1]) / unit]
 
 

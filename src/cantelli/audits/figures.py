@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from cantelli.audits.crossfit import Trial
 from cantelli.audits.result import BayesFigures, ClassFigures, Estimate, RuleFigures, WorstCase
-from cantelli.limits.binomial import clopper_pearson
+from cantelli.limits.binomial import clopper_pearson, share_limit
 from cantelli.limits.bootstrap import Draws, phantom_bootstrap
 from cantelli.model.arrays import Floats, Integers
 from cantelli.model.rule import Rule
@@ -65,7 +65,8 @@ def measure(
     )
     # The axis of worst overlap is a minimax normal, and as unsteady as that rule.
     bayes = _bayes(of_overlap, _inflation(trials["minimax"], sample), sample)
-    return rules, BayesFigures(min(rule.gaussian for rule in rules), bayes)
+    guessing = float(sample.priors.min())  # a rule too, and on noise the best
+    return rules, BayesFigures(min(guessing, *(rule.gaussian for rule in rules)), bayes)
 
 
 def _columns(evidence: Floats, linear: bool, sample: Sample) -> tuple[Floats, Floats]:
@@ -136,9 +137,15 @@ def _bayes(draws: Draws, inflation: float, sample: Sample) -> WorstCase:
     gaps = margins.sum(axis=1, keepdims=True).clip(0)  # the score was oriented in training
     variances = (squares - margins**2).clip(0) + 1e-30
     overlaps = Frontier(gaps, variances[:, :1], variances[:, 1:]).overlap(*draws.shares.T)
-    ceiling = 0.5 if sample.priors_from_counts else sample.priors.min()
-    limit = min(_limit(overlaps, inflation, sample), ceiling)
-    return WorstCase.judged(overlaps[0], limit, sample.priors.min())
+
+    # The error can't pass the rarer prior. As that has a corner at 1/2, which percentiles
+    # round off, a complete overlap gets the limit of the prior itself.
+    guessing = ceiling = float(sample.priors.min())
+    if sample.priors_from_counts:
+        ceiling = min(share_limit(guessing, sample.sizes[-1], sample.confidence), 0.5)
+    complete = _limit(overlaps / draws.shares.min(axis=1), inflation, sample) > 1 - 1e-9
+    limit = ceiling if complete else min(_limit(overlaps, inflation, sample), ceiling)
+    return WorstCase.judged(overlaps[0], limit, guessing)
 
 
 def _limit(values: Floats, inflation: float, sample: Sample) -> float:

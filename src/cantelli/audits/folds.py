@@ -22,14 +22,13 @@ def assign_folds(codes: Integers, groups: Integers, rng: np.random.Generator) ->
     return folds[groups]
 
 
-def groups_per_class(codes: Integers, groups: Integers) -> list[int]:
-    return [int(np.count_nonzero(np.bincount(groups[codes == code]))) for code in (0, 1)]
-
-
-def require_groups(labels: Sequence[Hashable], codes: Integers, groups: Integers) -> None:
-    for label, count in zip(labels, groups_per_class(codes, groups), strict=True):
+def require_groups(
+    labels: Sequence[Hashable], codes: Integers, groups: Integers, kind: str
+) -> None:
+    for code, label in enumerate(labels):
+        count = np.count_nonzero(np.bincount(groups[codes == code]))
         if count < FOLDS:
             raise InputError(
-                f"class {label!r} has rows in only {count} group{'s' * (count != 1)}, too few to "
+                f"class {label!r} has only {count} {kind}{'s' * int(count != 1)}, too few to "
                 f"cross-fit: each class needs at least {FOLDS}."
             )

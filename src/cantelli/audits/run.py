@@ -77,10 +77,11 @@ def audit(
     units = np.arange(size)
     if groups is not None:
         distinct, units = encode(groups, size, "groups")
-        require_groups(labels, codes, units)
+        require_groups(labels, codes, units, "group")
         notes.append(f"Each of the {len(distinct)} groups stays in one fold, and counts as one.")
     units, copies = join_copies(rows, codes, units)
     if copies:
+        require_groups(labels, codes, units, "distinct row" if groups is None else "distinct group")
         notes.append(f"Copied rows ({copies}) share a fold with their original, and count as one.")
 
     generator = np.random.default_rng(seed)

@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import numpy as np
 from cyclopts import Parameter
 
 import cantelli as ct
@@ -78,7 +77,10 @@ def audit(
             raise ct.InputError("--example takes no FILE, and no option about a file's columns.")
         table = breast_cancer()
     elif file is None or label is None:
-        raise ct.InputError("give a FILE and its --label column, or try --example breast-cancer.")
+        raise ct.InputError(
+            "give a FILE, before the options, and its --label column; "
+            "or try --example breast-cancer."
+        )
     else:
         from cantelli.io.table import read_table  # pandas is slow to load
 
@@ -104,9 +106,9 @@ def _priors(tokens: list[str], table: LabelledRows) -> Priors:
         return "equal"
     try:
         if all("=" in token for token in tokens):
-            labels = {str(label): label for label in np.unique(table.y).tolist()}
+            whole = table.y.dtype.kind == "i"
             pairs = (token.rsplit("=", 1) for token in tokens)
-            return {labels.get(name, name): float(value) for name, value in pairs}
+            return {float(name) if whole else name: float(value) for name, value in pairs}
         return [float(part) for part in (tokens[0].split(",") if len(tokens) == 1 else tokens)]
     except ValueError:
         raise ct.InputError(

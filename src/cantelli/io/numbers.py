@@ -10,6 +10,7 @@ from cantelli.model.errors import InputError
 
 Decimal: TypeAlias = Literal[".", ","]
 
+NUMBER = r"[-+]?[0-9.,]*[0-9]\.?(?:[eE][-+]?[0-9]+)?"
 _SPACES = "[ \u00a0\u202f'\u2019]"  # as thousands separators
 
 
@@ -50,7 +51,7 @@ def _parse(text: pd.Series, mark: Decimal) -> Floats:
 def _decimal_mark(cells: pd.DataFrame, texts: dict[str, pd.Series]) -> Decimal:
     """A comma is the decimal mark if some number needs it to be, and no number has a point."""
     stacked = pd.concat(texts).dropna()
-    numbers = stacked[stacked.str.fullmatch(r"[+-]?[\d.,]*\d(?:[eE][+-]?\d+)?")]
+    numbers = stacked[stacked.str.fullmatch(NUMBER)]
     with_comma = numbers[numbers.str.contains(",")]
     if with_comma.empty:
         return "."

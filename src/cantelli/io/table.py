@@ -10,8 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cantelli.io.categories import as_categories, key
-from cantelli.io.delimited import no_such_column, read_cells
+from cantelli.io.delimited import read_cells
 from cantelli.io.features import as_features
+from cantelli.io.header import no_such_column
 from cantelli.io.numbers import Decimal
 from cantelli.io.rows import LabelledRows
 from cantelli.model.errors import InputError, quoted
@@ -49,12 +50,12 @@ def read_table(
         chosen.remove("")
         notes.append("The first column has no name, so it was left out as row names.")
 
-    found = as_features(cells[chosen], decimal, notes, chosen=bool(features))
+    labels, *groups = (_filled(cells[name], notes) for name in roles)
+    found = as_features(cells[chosen], labels, decimal, notes, chosen=bool(features))
     if not found:
         raise InputError(
             " ".join([f"{path} has no usable feature beside {quoted(roles)}.", *notes])
         )
-    labels, *groups = (_filled(cells[name], notes) for name in roles)
     rows = np.column_stack(list(found.values()))
     return LabelledRows(rows, labels, tuple(found), groups[0] if groups else None, tuple(notes))
 
@@ -63,7 +64,7 @@ def _filled(column: pd.Series, notes: list[str]) -> NDArray[Any]:
     values = as_categories(column, notes)
     if (empty := values == "").any():
         raise InputError(
-            f"line {column.index[empty.argmax()]} has no value in column {column.name!r}. If it is "
-            "a note or a row of totals, remove it; otherwise it is short of a field."
+            f"line {column.index[empty.argmax()]} has no value in column {column.name!r}. "
+            "Fill it in or, if the line holds units, totals or a note, remove it."
         )
     return values

@@ -18,3 +18,8 @@ def clopper_pearson(events: float, trials: float, confidence: float) -> float:
     if events >= trials:
         return 1.0
     return float(betaincinv(events + 1, trials - events, confidence))
+
+
+def share_limit(share: float, rows: float, confidence: float) -> float:
+    """The upper limit on a class's share. It is two-sided, as either share may be too low."""
+    return clopper_pearson(share * rows, rows, (1 + confidence) / 2)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from cantelli.limits.binomial import check_confidence, clopper_pearson
+from cantelli.limits.binomial import check_confidence, clopper_pearson, share_limit
 from cantelli.model.arrays import Floats
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.moments import Moments
@@ -61,8 +61,8 @@ def highest_priors(classes: ClassMoments, confidence: float) -> Floats:
     """The priors, or an upper limit on each where they are the shares of a sample."""
     if classes.counts is None or not classes.priors_from_counts:
         return classes.priors
-    rows, confidence = classes.counts.sum(), (1 + confidence) / 2  # either share may be too low
-    return np.array([clopper_pearson(count, rows, confidence) for count in classes.counts])
+    rows = classes.counts.sum()
+    return np.array([share_limit(share, rows, confidence) for share in classes.priors])
 
 
 def _margin_error(count: int, confidence: float) -> tuple[float, float]:

@@ -101,7 +101,11 @@ def _real(values: ArrayLike, what: str) -> Floats:
             raise TypeError(f"got {array.dtype}")
         return array.astype(np.float64, copy=False)
     except (TypeError, ValueError) as error:
-        raise InputError(f"{what} must be a dense array of real numbers: {error}.") from None
+        for name in column_names(values) or ():
+            _real(values[name], f"column {name!r} of {what}")  # type: ignore[index,call-overload]
+        raise InputError(
+            f"{what} must be a dense array of real numbers, with none missing: {error}."
+        ) from None
 
 
 def _first_non_finite(array: Floats) -> tuple[int, ...] | None:

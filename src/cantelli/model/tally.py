@@ -8,9 +8,11 @@ from typing import Self
 import numpy as np
 
 from cantelli.model.arrays import Floats, Integers
+from cantelli.model.errors import InputError
 
 # A block of this many cells stays in cache between its copy and its product.
 _BLOCK_CELLS = 1 << 17
+_RANGE = 1e250
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +31,14 @@ class Tally:
         # Measured from a real row, an offset costs no digits and a constant stays exact.
         origin = rows[chosen[0]]
         blocks = (rows[chosen[start : start + step]] for start in range(0, len(chosen), step))
-        total = reduce(add, (cls._consume(block, origin) for block in blocks))
+        with np.errstate(over="ignore", invalid="ignore"):
+            total = reduce(add, (cls._consume(block, origin) for block in blocks))
+        squares = total.scatter.diagonal()
+        if (lost := ~(squares < _RANGE) | ((squares < 1 / _RANGE) & (total.mean != 0))).any():
+            raise InputError(
+                f"feature {lost.argmax()} varies on a scale whose square no float can hold. "
+                "Rescale it to between 1e-100 and 1e100."
+            )
         return cls(total.count, origin + total.mean, total.scatter)
 
     @classmethod

@@ -38,7 +38,7 @@ def findings(audit: Audit) -> list[str]:
 
 def gate(audit: Audit, rule: str, max_error: float) -> str:
     worst = audit[rule].worst_case
-    limit = f"the worst-case limit of {rule}, {percent(worst.limit, up=True)},"
+    limit = f"the worst-case limit of {rule}, {worst.limit * 100:g}%,"
     allowed = f"{max_error * 100:g}%"
     if audit.passes(max_error, rule):
         return f"Gate passed: {limit} is within {allowed}."
@@ -95,5 +95,5 @@ def _assumptions(audit: Audit) -> str:
     return (
         f"All figures are out of sample, from five folds. Each limit is an approximate {level} "
         "upper limit (Clopper-Pearson for the held-out error), and assumes that the rows are a "
-        "fair sample. The Gaussian Bayes error is the least of the three rules'."
+        "fair sample. The Gaussian Bayes error is the least among these rules and guessing."
     )

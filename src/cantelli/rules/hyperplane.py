@@ -49,9 +49,13 @@ def minimax(classes: ClassMoments, *, objective: Literal["largest", "total"] = "
     return Rule.named_like(classes, against_zero(score))
 
 
-def overlap_cut(classes: ClassMoments) -> Quadratic:
-    """The linear score that alone has the same worst-case Bayes error as all the features."""
-    return _balanced_cut(diagonalise(*classes.moments), classes, classes.priors)
+def overlap_score(classes: ClassMoments) -> Quadratic:
+    """The linear score that alone has the same worst-case Bayes error as all the features.
+
+    It is 0 midway between the means.
+    """
+    cut = _balanced_cut(diagonalise(*classes.moments), classes, classes.priors)
+    return Quadratic.about(classes.means.mean(axis=0), None, cut.gradient, 0.0)
 
 
 def _balanced_cut(pencil: Pencil, classes: ClassMoments, priors: Floats) -> Quadratic:
