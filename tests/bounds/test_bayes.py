@@ -87,3 +87,11 @@ def test_the_rule_draws_labels_by_its_chances():
 def test_a_zero_prior_leaves_no_error():
     bound = solve([0, 1], [1, 1], [0, 1])
     assert (bound.upper, bound.lower, bound.verify()) == (0, 0, True)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_classes_that_are_singular_in_different_directions(seed):
+    X, y = problems.labelled_rows(np.random.default_rng(seed), [60, 60], 2 + seed % 9, gap=1.0)
+    X[y == 0, 0], X[y == 1, 1] = X[y == 0, 1], 0.5
+    bound = ct.worst_case_bayes_error(ct.ClassMoments.from_data(X, y))
+    assert 0 < bound.upper <= bound.lower + 1e-7 and bound.verify()

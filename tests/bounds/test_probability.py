@@ -120,3 +120,34 @@ def test_refuses_a_covariance_from_too_few_rows():
 def test_refuses_another_dimension():
     with pytest.raises(ct.InputError, match="q has 2 features, but the moments have 1"):
         ct.worst_case_probability(ct.Quadratic(None, [1, 1], 0), ct.Moments(0, 1))
+
+
+@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("radius", [0, 1e-16])
+def test_a_point_at_the_origin(seed, radius):
+    rng, d = np.random.default_rng(seed), 1 + seed % 5
+    mean, covariance = rng.normal(size=d), problems.covariance(rng, d)
+    q, bound = solve(-np.eye(d), np.zeros(d), radius**2, mean, covariance)
+    exact = 1 / (1 + mean @ np.linalg.solve(covariance, mean))
+    assert exact <= bound.upper <= exact + 1e-7 and bound.verify()
+
+    classes = ct.ClassMoments([mean, mean], [covariance, covariance])
+    strictly_inside = ct.worst_case_error(q, classes).per_class[0]
+    assert strictly_inside == pytest.approx(exact if radius else 0, abs=1e-7)
+
+
+@pytest.mark.parametrize("unit", [1e-100, 1e100])
+@pytest.mark.parametrize(
+    ("A", "b", "c", "value"), [(1, 0, -10, 0.1), (0, 1, -1e-60, 1), (0, 1, -1e75, 1e-150)]
+)
+def test_extreme_scales(A, b, c, value, unit):
+    _, bound = solve(A, b * unit, c * unit**2, 0, unit**2)
+    assert (bound.lower, bound.upper) == pytest.approx((value, value), rel=1e-7, abs=0)
+    assert bound.verify()
+
+
+def test_a_search_on_which_newtons_method_cycles():
+    A, b = np.diag([-0.800531637, 0.448723322]), np.array([2.694141576, -0.33675826])
+    for c in np.linspace(-23.34, -23.32, 21):
+        _, bound = solve(A, b, c, np.zeros(2), np.eye(2))
+        assert bound.upper - bound.lower <= 1e-7

@@ -89,3 +89,11 @@ def test_classes_on_one_line_are_a_problem_in_one_dimension():
     line = np.outer([1, 3], [1, 3])
     classes = ct.ClassMoments([[0, 0], [2, 6]], [line, line])
     assert float(ct.gaussian_bayes_error(classes)) == pytest.approx(stats.norm.cdf(-1), rel=1e-12)
+
+
+@pytest.mark.parametrize("d", [1, 2, 7])
+@pytest.mark.parametrize("tail", [1e-20, 1e-60, 1e-100])
+def test_the_very_end_of_the_support(d, tail):
+    assert standard(-np.ones(d), np.zeros(d), stats.chi2.ppf(tail, d)) == pytest.approx(
+        tail, rel=1e-8, abs=0
+    )

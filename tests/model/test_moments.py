@@ -79,7 +79,9 @@ def test_moments_do_not_follow_the_callers_array():
         ({"priors": "uniform"}, "'equal'"),
         ({"priors": {0: 0.5, 7: 0.5}}, "different labels"),
         ({"counts": [10, 2.5]}, "count of class 1 must be a whole number"),
-        ({"counts": [10]}, "2 entries"),
+        ({"counts": [10]}, "counts must hold one number for each class"),
+        ({"counts": [10, None]}, "counts must be finite"),
+        ({"labels": 3}, "list of 2 names"),
         ({"labels": ["a", "a"]}, "'a' is repeated"),
         ({"features": ["x", "y"]}, "1 entries; got 2"),
     ],
@@ -87,6 +89,11 @@ def test_moments_do_not_follow_the_callers_array():
 def test_malformed_classes(options, message):
     with pytest.raises(ct.InputError, match=message):
         ct.ClassMoments([0, 1], [1, 1], **options)
+
+
+def test_counts_in_a_series_go_by_label():
+    counts = pd.Series({"b": 500, "a": 60})
+    assert ct.ClassMoments([0, 1], [1, 1], labels=["a", "b"], counts=counts)["a"].count == 60
 
 
 def test_counts_leave_the_priors_equal():
@@ -123,6 +130,9 @@ def test_priors_in_a_series_go_by_label():
         ([1, 2, 3], ["a", "a", "a"], "only one class, 'a', with 3 rows"),
         ([1, 2, 3], ["a", "b"], "one value for each of 3 rows"),
         ([1, 2, 3, 4], [0, 0, np.nan, 1], "missing"),
+        ([1, 2, 3, 4], ["a", "a", np.nan, np.nan], "missing"),
+        ([1, 2, 3, 4], [1, "1", 2, 2], "mixes text with numbers"),
+        (np.ma.masked_equal([1, 2, 3, -9], -9), [0, 0, 1, 1], "masked"),
         ([1, 2, 3, 4], ["a", "a", None, "b"], "missing"),
         (pd.DataFrame({"age": [1, np.nan, 3, 4]}), [0, 0, 1, 1], "row 1, feature 'age'"),
     ],

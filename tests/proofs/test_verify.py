@@ -103,3 +103,24 @@ def test_witness(bound, change, fault):
     forge(bound, "witness", change)
     with pytest.raises(ct.ProofError, match=fault):
         bound.verify()
+
+
+@pytest.mark.parametrize("multiplier", [1e6, 1e12, 1e13, 1e14, 1e20])
+def test_a_huge_multiplier_cannot_erase_a_thin_region(multiplier):
+    honest = ct.worst_case_probability(ct.Quadratic(-1, 4, -4), ct.Moments(0, 1))
+    forged = replace(honest, upper=0.0)
+    forge(forged, "certificate", lambda f: ct.Certificate.constant(0.0, f.center, multiplier))
+    with pytest.raises(ct.ProofError, match="certificate"):
+        forged.verify()
+
+
+def test_cancelling_terms_cannot_hide_a_negative_polynomial():
+    honest = ct.worst_case_bayes_error(ct.ClassMoments([0, 2], [1, 1]))
+    forged, huge = replace(honest, upper=0.0, per_class=np.zeros(2)), 1e10
+    matrix = np.array([[huge - 1, -huge, 0], [-huge, huge, 0], [0, 0, 1]])
+    vars(forged)["certificate"] = tuple(
+        replace(f, axes=np.ones((2, 1)), matrix=matrix * share)
+        for f, share in zip(honest.certificate, (1, 0), strict=True)
+    )
+    with pytest.raises(ct.ProofError, match="certificate"):
+        forged.verify()

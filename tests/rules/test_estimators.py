@@ -109,3 +109,13 @@ def test_other_models_are_refused_by_name(model, message):
 def test_an_unfitted_model_is_refused():
     with pytest.raises(ct.InputError, match="GaussianNB is not fitted"):
         ct.rules.from_estimator(GaussianNB())
+
+
+def test_a_component_of_pure_rounding_is_refused():
+    X, y = wine(2)
+    X = X.iloc[:, :3].assign(total=X.iloc[:, :3].sum(axis=1))
+    model = make_pipeline(decomposition.PCA(whiten=True, svd_solver="full"), GaussianNB())
+    with pytest.raises(ct.InputError, match="rounding error"):
+        ct.rules.from_estimator(model.fit(X, y))
+    ignores_it = make_pipeline(decomposition.PCA(), linear_model.RidgeClassifier())
+    assert_same_predictions(ignores_it.fit(X, y), X)

@@ -72,3 +72,18 @@ def test_equal_means_leave_only_a_guess():
     assert ct.rules.minimax(classes).predict([-9, 9]).tolist() == [1, 1]
     with pytest.raises(ct.InputError, match="'largest' or 'total'; got 'mean'"):
         ct.rules.minimax(classes, objective="mean")
+
+
+@pytest.mark.parametrize("offset", [0, 2**20])
+def test_minimax_spares_a_class_without_variance_along_the_normal(offset):
+    means, covariances = [[0, 2 + offset], [0, 1 + offset]], [[[1, 2], [2, 4]], [[1, 1], [1, 5]]]
+    classes = ct.ClassMoments(means, covariances)
+    errors = ct.worst_case_error(ct.rules.minimax(classes), classes).per_class
+    np.testing.assert_allclose(errors, [0, 5 / 6], atol=1e-7)
+
+
+@pytest.mark.parametrize("name", ["lda", "qda"])
+def test_a_class_with_no_prior_is_never_picked(name):
+    classes = ct.ClassMoments([0, 4], [1, 2], priors=[0, 1])
+    bound = ct.worst_case_error(getattr(ct.rules, name)(classes), classes)
+    assert bound.upper < 1e-90 and bound.verify()

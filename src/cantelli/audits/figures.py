@@ -84,10 +84,14 @@ def _inflation(trial: Trial, sample: Sample) -> float:
 
     Each row helps to fit the rules that judge the others. That at most doubles the share
     of the variance which comes from the fit, and the folds' disagreement shows that share.
+    A rule that has not clearly beaten chance may be steady by luck, and gets the whole.
     """
     rates = np.array([trial.wrong[chosen].mean() for chosen in sample.members])
     unsteady, total = trial.disagreement.sum(), rates @ (1 - rates)
-    return 1 + float(unsteady / total if unsteady < total else unsteady > 0)
+    deviation = math.sqrt(rates @ ((1 - rates) / sample.sizes[:-1]))
+    if 1 - rates.sum() <= 4 * deviation or unsteady > total:
+        return 2.0
+    return 1 + float(unsteady / total) if total else 1.0
 
 
 def _rule_figures(name: str, trial: Trial, draws: Draws, sample: Sample) -> RuleFigures:

@@ -9,7 +9,7 @@ from cantelli.limits.summary import highest_priors
 from cantelli.model.class_moments import ClassMoments, require_class_moments
 from cantelli.proofs.bound import ErrorBound
 from cantelli.proofs.certificate import Certificate
-from cantelli.proofs.claims import ErrorClaim
+from cantelli.proofs.region_claim import ErrorClaim
 from cantelli.proofs.witness import Witness
 from cantelli.rules.convert import as_rule
 

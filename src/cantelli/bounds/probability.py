@@ -7,10 +7,10 @@ from cantelli.model.quadratic import Quadratic
 from cantelli.model.region import Region
 from cantelli.proofs.bound import Bound
 from cantelli.proofs.certificate import Certificate
-from cantelli.proofs.claims import RegionClaim
+from cantelli.proofs.region_claim import RegionClaim
 from cantelli.proofs.witness import Witness
 from cantelli.solvers.canonical import canonical_form
-from cantelli.solvers.worst_region import WorstRegion
+from cantelli.solvers.worst_region import worst_region
 
 
 def worst_case_probability(q: Quadratic, moments: Moments) -> Bound[Certificate, Witness]:
@@ -43,7 +43,7 @@ class RegionSolution:
     def __init__(self, region: Region) -> None:
         self._region = region
         self._form = canonical_form(region)
-        self._worst = WorstRegion(self._form, strict=region.strict)
+        self._worst = worst_region(self._form, strict=region.strict)
         self.probability = self._worst.probability
 
     def certificate(self) -> Certificate:

@@ -73,6 +73,8 @@ def column_names(X: Any) -> tuple[str, ...] | None:
 
 def as_names(names: Iterable[Name], count: int, what: str) -> tuple[Name, ...]:
     """Return ``count`` distinct names as plain Python values."""
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        raise InputError(f"{what} must be a list of {count} names; got {names!r}.")
     plain: tuple[Any, ...] = tuple(n.item() if isinstance(n, np.generic) else n for n in names)
     if len(plain) != count:
         raise InputError(f"{what} must have {count} entries; got {len(plain)}.")
@@ -97,6 +99,8 @@ def positions(names: Sequence[Name], among: Sequence[Name], mismatch: str) -> li
 def _real(values: ArrayLike, what: str) -> Floats:
     try:
         array = np.asarray(values)
+        if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+            raise TypeError("some are masked")
         if array.dtype.kind in "cmM":  # NumPy would cast these, and change their meaning
             raise TypeError(f"got {array.dtype}")
         return array.astype(np.float64, copy=False)

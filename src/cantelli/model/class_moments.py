@@ -2,14 +2,14 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cantelli.model.arrays import Floats, as_floats, as_names, as_rows, column_names, positions
 from cantelli.model.errors import InputError, quoted
-from cantelli.model.labels import Priors, as_priors, encode, require_classes
+from cantelli.model.labels import Priors, as_priors, encode, per_class, require_classes
 from cantelli.model.moments import Moments
 from cantelli.model.tally import Tally
 
@@ -22,7 +22,7 @@ class ClassMoments:
     means : (G, d) array, or G numbers in one dimension
     covariances : (G, d, d) array, or G variances in one dimension
     priors : G numbers, a mapping by label, or "equal" (the default)
-    counts : G integers, optional
+    counts : G integers or a mapping by label, optional
         Rows behind each class, for `Bound.limit`. They leave the priors equal:
         the size of a study's groups says nothing of prevalence.
     labels, features : optional
@@ -41,7 +41,7 @@ class ClassMoments:
         covariances: ArrayLike,
         *,
         priors: Priors = None,
-        counts: Iterable[int] | None = None,
+        counts: ArrayLike | Mapping[Any, int] | None = None,
         labels: Iterable[Hashable] | None = None,
         features: Iterable[str] | None = None,
     ) -> None:
@@ -54,9 +54,6 @@ class ClassMoments:
                 f"there are {size} means, so covariances must have shape ({size}, d, d); "
                 f"got {spreads.shape}."
             )
-        row_counts = [None] * size if counts is None else np.ravel(list(counts)).tolist()
-        if len(row_counts) != size:
-            raise InputError(f"counts must have {size} entries; got {len(row_counts)}.")
 
         self.has_labels = labels is not None
         self.labels = as_names(range(size) if labels is None else labels, size, "labels")
@@ -64,6 +61,9 @@ class ClassMoments:
         self.features = None if features is None else as_names(features, self.dimension, "features")
         self.priors = as_priors(priors, self.labels)
         self.priors_from_counts = False
+        row_counts = [None] * size
+        if counts is not None:
+            row_counts = per_class(counts, self.labels, "counts").tolist()
         self.moments = tuple(
             Moments(mean, spread, count=count, label=label, features=self.features)
             for mean, spread, count, label in zip(
@@ -116,8 +116,8 @@ class ClassMoments:
         given are kept; otherwise they are the class shares of the whole.
         """
         parts = list(parts)
-        if not parts:
-            raise InputError("there is nothing to merge.")
+        if not parts or not all(isinstance(part, ClassMoments) for part in parts):
+            raise InputError("merge takes a list of one or more ClassMoments.")
         first = parts[0]
         tallies: dict[Hashable, Tally] = {}
         for part in parts:

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from cantelli.model.arrays import Floats, Integers, as_floats, positions
 from cantelli.model.errors import InputError, quoted
@@ -15,6 +15,8 @@ Priors: TypeAlias = ArrayLike | Mapping[Any, float] | None
 def encode(values: ArrayLike, rows: int, what: str) -> tuple[tuple[Hashable, ...], Integers]:
     """Return the sorted distinct values, and each row's index among them."""
     array = np.asarray(values)
+    if array.dtype.kind == "U" and not hasattr(values, "dtype"):
+        array = np.array(values, object)  # NumPy would have turned NaN and numbers into text
     if array.shape not in ((rows,), (rows, 1)):
         raise InputError(f"{what} must hold one value for each of {rows} rows; got {array.shape}.")
     try:
@@ -45,21 +47,35 @@ def require_two(labels: Sequence[Hashable], job: str) -> None:
         raise InputError(f"{job} takes two classes; got {len(labels)}: {quoted(labels)}.")
 
 
+def per_class(values: Priors, labels: Sequence[Hashable], what: str) -> Floats:
+    """One number for each class in label order, from a sequence or a mapping by label."""
+    if hasattr(values, "keys"):  # a pandas Series counts too: value_counts() is not in label order
+        by_label: dict[Hashable, float] = dict(values)  # type: ignore[arg-type]
+        positions(labels, list(by_label), f"the classes and the {what} name different labels")
+        values = [by_label[label] for label in labels]
+    numbers = as_floats(values, what)  # type: ignore[arg-type]
+    if numbers.shape != (len(labels),):
+        raise InputError(
+            f"{what} must hold one number for each class ({quoted(labels)}); "
+            f"got {numbers.tolist()}."
+        )
+    return numbers
+
+
+def label_array(labels: Sequence[Hashable]) -> NDArray[Any]:
+    """The labels as an array in which each keeps its type."""
+    if len(set(map(type, labels))) == 1 and np.isscalar(labels[0]):
+        return np.array(labels)
+    return np.fromiter(labels, object)
+
+
 def as_priors(priors: Priors, labels: Sequence[Hashable]) -> Floats:
     """Return priors in label order, from a sequence, a mapping by label, or "equal"."""
     if priors is None or (isinstance(priors, str) and priors == "equal"):
         priors = np.full(len(labels), 1 / len(labels))
     if isinstance(priors, str):
         raise InputError(f"priors must be numbers or 'equal'; got {priors!r}.")
-    if hasattr(priors, "keys"):  # a pandas Series counts too: value_counts() is not in label order
-        by_label: dict[Hashable, float] = dict(priors)  # type: ignore[arg-type]
-        positions(labels, list(by_label), "the classes and the priors name different labels")
-        priors = [by_label[label] for label in labels]
-    values = as_floats(priors, "priors")
-    if values.shape != (len(labels),):
-        raise InputError(
-            f"priors must hold one number for each class ({quoted(labels)}); got {values.tolist()}."
-        )
+    values = per_class(priors, labels, "priors")
     if values.min() < 0:
         label = labels[int(values.argmin())]
         raise InputError(f"priors can't be negative, but class {label!r} has {values.min():g}.")

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from cantelli.model.arrays import Floats, Integers, as_names, as_rows, column_names, positions
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import InputError
-from cantelli.model.labels import require_two
+from cantelli.model.labels import label_array, require_two
 from cantelli.model.quadratic import Quadratic
 from cantelli.model.region import Region
 
@@ -59,7 +59,7 @@ class Rule:
         """The label of each row."""
         rows = rows_by_name(X, self.dimension, self.features)
         winners: Integers = np.argmax([score.on_rows(rows) for score in self.scores], axis=0)
-        return np.asarray(self.labels)[winners]
+        return label_array(self.labels)[winners]
 
     def error_regions(self, classes: ClassMoments) -> tuple[Region, ...]:
         """Where each of two classes is misclassified, in the label order of ``classes``."""

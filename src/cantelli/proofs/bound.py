@@ -9,7 +9,7 @@ from cantelli.model.arrays import Floats
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import InputError, ProofError
 from cantelli.proofs.certificate import Certificate
-from cantelli.proofs.claims import Span
+from cantelli.proofs.checks import Span
 from cantelli.proofs.randomized_rule import RandomizedRule
 from cantelli.proofs.witness import Witness
 
@@ -131,4 +131,4 @@ class BayesBound(ErrorBound):
 
 def _require_mean(mean: Span, value: float, name: str) -> None:
     if not mean.least <= value <= mean.most:
-        raise ProofError(f"{name} is {value!r}, but the certificate proves {mean.most!r}.")
+        raise ProofError(f"{name} is {value:.15g}, but the certificate proves {mean.most:.15g}.")

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cantelli.model.arrays import Floats, Integers
+from cantelli.model.labels import label_array
 from cantelli.model.rule import rows_by_name
 from cantelli.proofs.certificate import Certificate
 
@@ -35,4 +36,4 @@ class RandomizedRule:
         cumulative = self.predict_proba(X).cumsum(axis=1)[:, :-1]
         draws = np.random.default_rng(rng).random((len(cumulative), 1))
         picks: Integers = np.count_nonzero(draws >= cumulative, axis=1)
-        return np.asarray(self.labels)[picks]
+        return label_array(self.labels)[picks]

@@ -12,7 +12,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from cantelli.model.arrays import Floats
+from cantelli.model.arrays import EPS, Floats
 from cantelli.model.errors import InputError
 from cantelli.model.quadratic import Quadratic
 from cantelli.model.rule import Rule, against_zero
@@ -43,15 +43,24 @@ _TRANSFORMERS = (
 
 
 class _Affine(NamedTuple):
-    """``(x - center) @ matrix + shift``. A flat matrix stands for a diagonal one."""
+    """``(x - center) @ matrix + shift``. A flat matrix stands for a diagonal one.
+
+    ``blur`` is the rounding error of each output, where an output may be nothing else.
+    """
 
     center: Floats
     matrix: Floats
     shift: Floats | float = 0.0
+    blur: Floats | None = None
 
     def pull_back(self, q: Quadratic) -> Quadratic:
         """q of this map's output, as a function of its input."""
         A, matrix = q.A, self.matrix
+        if self.blur is not None and q.terms(self.blur) - abs(q.value) > 1e-3:
+            raise InputError(
+                "the model leans on a PCA component that holds nothing but rounding error, so its "
+                "predictions can't be reproduced. Keep fewer components than the data's rank."
+            )
         if matrix.ndim == 1:  # invertible, so q keeps its center
             center = self.center + (q.center - self.shift) / matrix
             A = None if A is None else A * np.outer(matrix, matrix)
@@ -151,7 +160,9 @@ def _affine(step: Any) -> _Affine:
     if kind in _PROJECTIONS:
         variances = step.explained_variance_
         scales = np.maximum(np.sqrt(variances), np.finfo(variances.dtype).eps) if step.whiten else 1
-        return _Affine(step.mean_, _dense(step.components_).T / scales)
+        matrix = _dense(step.components_).T / scales
+        sizes = np.abs(step.mean_) + np.sqrt(variances @ step.components_**2)
+        return _Affine(step.mean_, matrix, blur=EPS * sizes @ np.abs(matrix))
     if kind is decomposition.TruncatedSVD:
         return _Affine(zeros, _dense(step.components_).T)
     if kind is LinearDiscriminantAnalysis:

@@ -59,7 +59,10 @@ def overlap_score(classes: ClassMoments) -> Quadratic:
 
 
 def _balanced_cut(pencil: Pencil, classes: ClassMoments, priors: Floats) -> Quadratic:
-    return _cut(pencil, classes, 0.0 if pencil.apart else float(pencil.frontier.balance(*priors)))
+    # At an end one class has no variance along the normal, and what is left must be far
+    # below the clearance.
+    logit = 0.0 if pencil.apart else float(pencil.frontier.balance(*priors, edge=1e-15))
+    return _cut(pencil, classes, logit)
 
 
 def _guess(classes: ClassMoments) -> Quadratic:

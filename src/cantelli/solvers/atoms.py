@@ -22,6 +22,7 @@ def place_atoms(weight: float, center: Floats, q: Canonical | None = None) -> tu
     weight, rest, spare = _spare_variance(weight, center)
     points, shares = center[None], np.ones(1)
     if q is not None and weight > 0 and (q.curvature > 0).any():
+        q = q.divided_by(max(np.abs(q.curvature).max(), np.abs(q.slope).max()))
         spare, gains = _by_curvature(spare, q.curvature)
         depth = -float((q.curvature * center + 2 * q.slope) @ center + q.constant)
         if 0 < (gain := gains[gains > 0].sum()) < weight * depth:
@@ -44,12 +45,12 @@ def _spare_variance(weight: float, center: Floats) -> tuple[float, float, Floats
     Moving the part's mean to ``center`` spends ``odds * center center'`` of it.
     """
     odds = min(weight / (1 - weight), _MOST_ODDS) if weight < 1 else _MOST_ODDS
-    spare, distance = np.eye(len(center)), float(np.linalg.norm(center))
+    spare, distance = np.eye(len(center)), math.hypot(*center.tolist())
     if distance:
         mirror = center / distance
         mirror[0] += math.copysign(1.0, mirror[0])
         spare -= np.outer(mirror, mirror / abs(mirror[0]))  # the first column is along center
-        left = 1 - odds * distance**2
+        left = 1 - odds * distance * distance
         if left < 1e-12:
             odds, spare = distance**-2, spare[:, 1:]
         else:
@@ -66,7 +67,7 @@ def _by_curvature(spare: Floats, curvature: Floats) -> tuple[Floats, Floats]:
 def _level_pairs(directions: Floats, gains: Floats, tilts: Floats) -> tuple[Floats, Floats]:
     """Two points along each direction, where ``gain * t**2 + 2 * tilt * t`` is the total gain."""
     total = gains.sum()
-    far = -(tilts + np.copysign(np.sqrt(tilts**2 + gains * total), tilts)) / gains
+    far = -(tilts + np.copysign(np.hypot(tilts, np.sqrt(gains) * math.sqrt(total)), tilts)) / gains
     near = -total / (gains * far)
     shares = np.concatenate([far, -near]) * np.tile(gains / (total * (far - near)), 2)
     return np.hstack([directions * near, directions * far]).T, shares

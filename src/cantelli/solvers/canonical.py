@@ -73,55 +73,59 @@ def canonical_form(region: Region) -> Canonical:
     small = _SMALL * float(np.abs(q.A).dot(deviations).dot(deviations))
     sizes = np.abs(curvature)
     if sizes[sizes.argmin()] <= small:
-        _redo_small_terms(form, np.flatnonzero(sizes <= small), region, gradient)
+        form = _redo_small_terms(form, np.flatnonzero(sizes <= small), region, gradient)
     return _redo_peak(form, region) if curvature[-1] <= small else form
 
 
-def _redo_small_terms(form: Canonical, small: Integers, region: Region, gradient: Floats) -> None:
-    """Recompute small eigenvalues in place, in the features' own units (Rayleigh-Ritz).
+def _redo_small_terms(
+    form: Canonical, small: Integers, region: Region, gradient: Floats
+) -> Canonical:
+    """Recompute small eigenvalues in the features' own units (Rayleigh-Ritz).
 
     ``eigh`` errs by a fraction of the largest eigenvalue. That would drown a feature with
     a tiny variance, and would turn a flat direction into one that curves up.
     """
     q, moments = region.q, region.moments
     assert q.A is not None and form.rotation is not None
-    size, largest = q.dimension, np.abs(form.curvature).max()
-    axes = moments.whitening.factor @ form.rotation[:, small]
-    curvature, turn = eigh(axes.T @ q.A @ axes)
-    form.rotation[:, small] = form.rotation[:, small] @ turn
-    axes = axes @ turn
+    curvature, slope, rotation = form.curvature.copy(), form.slope.copy(), form.rotation.copy()
+    axes = moments.whitening.factor @ rotation[:, small]
+    bends, turn = eigh(axes.T @ q.A @ axes)
+    axes, rotation[:, small] = axes @ turn, rotation[:, small] @ turn
 
-    lengths = np.abs(axes)
+    size, lengths = q.dimension, np.abs(axes)
     pulls = np.abs(q.A) @ lengths
-    terms = np.sum(lengths * pulls, axis=0) + rounding(size) * largest
-    form.curvature[small] = curvature = _denoised(curvature, terms, size)
-    slope = gradient @ axes * 0.5
+    terms = np.sum(lengths * pulls, axis=0) + rounding(size) * np.abs(curvature).max()
+    curvature[small] = bends = _denoised(bends, terms, size)
+    tilts = gradient @ axes * 0.5
     terms = np.abs(gradient) @ lengths + np.abs(moments.mean - q.center) @ pulls
-    terms += np.abs(form.slope).max()
-    form.slope[small] = np.where(curvature == 0, _denoised(slope, terms, size), slope)
+    terms += np.abs(slope).max()
+    slope[small] = np.where(bends == 0, _denoised(tilts, terms, size), tilts)
+    return Canonical(curvature, slope, form.constant, rotation)
 
 
 def _redo_peak(form: Canonical, region: Region) -> Canonical:
     """Where q barely reaches 0, settle whether it does by evaluating it at its crest.
 
-    A miss by no more than the rounding of q's own terms counts as a touch: the safe side.
+    A miss so narrow that no proof of it would survive rounding counts as a touch: the safe side.
     """
     if form.peak() == math.inf:
         return form
     q, moments = region.q, region.moments
     point, height = form.crest()
     step = moments.whitening.factor @ (point if form.rotation is None else form.rotation @ point)
+    centered = q.recentered(moments.mean)
     offset = moments.mean - q.center + step
-    doubt = rounding(0) * q.terms(np.abs(offset))
+    own_terms, centered_terms = q.terms(np.abs(offset)), centered.terms(np.abs(step))
+    doubt = rounding(0) * (own_terms + 4 * centered_terms)
     if abs(height) > max(-_SMALL * form.constant, doubt):
         return form
 
-    centered = q.recentered(moments.mean)
-    noise = rounding(0) * centered.terms(np.abs(step))
-    nearer, offset = (centered, step) if noise < doubt else (q, offset)
+    nearer, offset = (centered, step) if centered_terms < own_terms else (q, offset)
     height = Quadratic(q.A, nearer.gradient, nearer.value).expand(offset)[0]
-    if -doubt <= height <= min(noise, doubt) / 4:
-        height = 0.0
+    if height <= rounding(0) * min(own_terms, centered_terms) / 4:
+        height = height if height < -doubt else 0.0
+    if moments.whitening.rank == q.dimension:  # then q's center is a point that X can reach
+        height = max(height, q.value)
     return form._replace(constant=height - float(form.slope.dot(point)), stationary=height)
 
 

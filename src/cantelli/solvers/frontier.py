@@ -12,9 +12,6 @@ import numpy as np
 
 from cantelli.model.arrays import Floats
 
-# Stopping this close to an end of (0, 1) costs at most this share of the value.
-_EDGE = 1e-10
-
 
 class Frontier(NamedTuple):
     """Two classes with diagonal covariances. Leading axes hold independent problems."""
@@ -28,13 +25,20 @@ class Frontier(NamedTuple):
         normal: Floats = self.gap / (self.first + self.second * np.exp(-logit)[..., None])
         return normal
 
+    def moves(self, logit: float) -> Floats:
+        """The way from each mean to the touching point."""
+        return np.array([self.first, -self.second * np.exp(-logit)]) * self.normal(logit)
+
     def squared_distances(self, logit: Any) -> tuple[Any, Any]:
         """The squared Mahalanobis distance from each mean to the touching point."""
         squares = self.normal(logit) ** 2
         return np.vecdot(squares, self.first), np.vecdot(squares, self.second) * np.exp(-2 * logit)
 
-    def balance(self, first_prior: Any, second_prior: Any) -> Any:
-        """The logit at which ``prior / (1 + distance**2)`` is the same for both classes."""
+    def balance(self, first_prior: Any, second_prior: Any, *, edge: float = 1e-10) -> Any:
+        """The logit at which ``prior / (1 + distance**2)`` is the same for both classes.
+
+        The search stops within ``edge`` of either end, which costs at most that share of the value.
+        """
         tilt = np.log(first_prior / second_prior)
 
         def excess(logit: Any) -> Any:
@@ -42,7 +46,7 @@ class Frontier(NamedTuple):
             return np.log((1 + first) / (1 + second)) - tilt
 
         middle = tilt + np.zeros(self.gap.shape[:-1])
-        return _root(excess, middle + np.log(_EDGE), middle - np.log(_EDGE))
+        return _root(excess, middle + np.log(edge), middle - np.log(edge))
 
     def overlap(self, first_prior: Any, second_prior: Any) -> Any:
         """The worst-case Bayes error, from above."""

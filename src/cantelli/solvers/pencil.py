@@ -53,7 +53,7 @@ def _separation(first: Moments, second: Moments, joint: Whitening) -> Pencil | N
     relations = np.delete(relations, joint.pivots, axis=0)
     misses, sizes = relations @ gap, np.abs(relations)
     hidden = [
-        JOINT_SLACK * lost_variance(len(gap)) * (sizes**2 @ each.deviations**2)
+        JOINT_SLACK * lost_variance(len(gap)) * np.sum((sizes * each.deviations) ** 2, axis=1)
         + np.sum((relations @ each.factor) ** 2, axis=1)
         for each in (first.whitening, second.whitening)
     ]
@@ -64,5 +64,5 @@ def _separation(first: Moments, second: Moments, joint: Whitening) -> Pencil | N
     if not clear.size:
         return None
     best = clear[[np.argmin(noise[clear] / np.abs(misses[clear]))]]
-    variances = [each[best] / misses[best] ** 2 for each in hidden]
+    variances = [(np.sqrt(each[best]) / misses[best]) ** 2 for each in hidden]
     return Pencil(relations[best] / misses[best], Frontier(np.ones(1), *variances), apart=True)

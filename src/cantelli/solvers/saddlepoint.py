@@ -19,6 +19,7 @@ from cantelli.solvers.canonical import Canonical
 _FIRST_STEP = 0.125
 _NEGLIGIBLE = math.log(1e-16)
 _UNDERFLOW = -750.0
+_FARTHEST = 1e250
 # Halving the step squares the error, so the result is far better than this.
 _SETTLED = 1e-8
 
@@ -31,6 +32,8 @@ def gaussian_tail(form: Canonical, *, strict: bool) -> float:
             return float(ndtr(form.constant / norm))
         return float(form.constant > 0 if strict else form.constant >= 0)
     scale = binary_scale(max(norm, float(np.abs(form.curvature).max())))
+    if abs(form.constant) > 1e20 * scale:  # too many deviations away for any float
+        return float(form.constant > 0)
     if form.constant + form.curvature.sum() > 0:
         return 1 - _small_tail(form.divided_by(-scale))
     return _small_tail(form.divided_by(scale))
@@ -86,7 +89,11 @@ class _Cumulants:
     """``K(s) - log s``, for ``K(s) = c s + sum(2 b^2 s^2 / (1 - 2 a s) - log(1 - 2 a s) / 2)``."""
 
     def __init__(self, form: Canonical) -> None:
-        self._curvature, self._squares = form.curvature, form.slope**2
+        self._curvature, self._slopes, self._squares = (
+            form.curvature,
+            abs(form.slope),
+            form.slope**2,
+        )
         self._constant, self._stationary = form.constant, form.stationary
         self._vertices = self._squares / np.where(form.curvature == 0, np.inf, form.curvature)
 
@@ -112,25 +119,30 @@ class _Cumulants:
         return np.where(far @ sizes > ~far @ sizes, from_stationary, intercept)
 
     def saddle(self) -> tuple[float, float]:
-        """The minimum on the positive axis, roughly, and the width of the peak across it."""
-        highest = self._curvature.max()
-        low, high = 0.0, 0.5 / highest if highest > 0 else math.inf
-        s = min(0.5, high / 2)
+        """The minimum on the positive axis, roughly, and the width of the peak across it.
+
+        Everything is relative to s, which near the end of the support can be 1e200.
+        """
+        highest = float(self._curvature.max())
+        low, high = 0.0, min(0.5 / highest, _FARTHEST) if highest > 0 else _FARTHEST
+        s, stride = min(0.5, high / 2), 3.0
         for _ in range(200):
-            inverse = 1 / (1 - 2 * s * self._curvature)
-            far = np.abs(2 * s * self._curvature) > 1
-            pulls = self._curvature * inverse
-            rate = self._intercept(far) + pulls.sum() - 1 / s
-            rate += np.where(
-                far, self._vertices * inverse**2, 2 * s * self._squares * inverse * (1 + inverse)
-            ).sum()
-            width = (2 * pulls @ pulls + 4 * self._squares @ inverse**3 + s**-2) ** -0.5
-            # Past these the tail underflows, wherever the saddle is.
-            if abs(rate) * width < 0.1 or high - low < 1e-9 * low or s > 1e60:
+            scaled = 2 * s * self._curvature
+            inverse, far = 1 / (1 - scaled), np.abs(scaled) > 1
+            pulls, pushes = scaled * inverse, np.minimum(s * inverse * self._slopes, 1e100)
+            rate = s * self._intercept(far) + pulls.sum() / 2 - 1
+            rate += (far * self._vertices * inverse) @ (s * inverse)
+            rate += 2 * (~far * pushes**2) @ (2 - scaled)
+            width = (pulls @ pulls / 2 + 4 * pushes**2 @ inverse + 1) ** -0.5
+            if abs(rate) * width < 0.1 or high - low < 1e-9 * low:
                 break
             low, high = (s, high) if rate < 0 else (low, s)
-            newton = s - rate * width**2
-            if rate < 0:
-                newton = max(newton, 3 * s) if 9 * s < high else newton
-            s = newton if low < newton < high else (low + high) / 2
-        return s, width
+            newton = s * (1 - float(rate * width**2))
+            if high > 100 * low > 0:  # too wide for Newton: stride out, or halve the exponent
+                s, stride = (
+                    min(low * stride, math.sqrt(low) * math.sqrt(high)),
+                    min(stride**2, 1e20),
+                )
+            else:
+                s = newton if low < newton < high else (low + high) / 2
+        return s, float(width * s)

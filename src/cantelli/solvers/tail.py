@@ -97,6 +97,7 @@ def solve_tail(curvature: Floats, slope: Floats, constant: float) -> Tail | None
     arrowhead = Arrowhead(curvature, slope, reach)
     left = Tangent(constant, 0.0, lift, 0.0)  # g never falls below the leading block's share
     best = right = None
+    last_imbalance = math.inf
     for _ in range(_MOST_STEPS):
         shift = corner - constant
         height, rate, bend = arrowhead.positive_trace(corner)
@@ -120,7 +121,8 @@ def solve_tail(curvature: Floats, slope: Floats, constant: float) -> Tail | None
             break
         stiffness = shift * shift * bend + imbalance  # Newton in 1 / s, where the bound is convex
         newton = corner - shift * imbalance / stiffness if stiffness > 0 else crossing
-        corner = newton if left.corner < newton < right.corner else crossing
+        converging, last_imbalance = abs(imbalance) < last_imbalance / 2, abs(imbalance)
+        corner = newton if converging and left.corner < newton < right.corner else crossing
         if not left.corner < corner < right.corner:
             break
     assert best is not None and right is not None

@@ -5,6 +5,7 @@ the one given, and the atoms are aimed at one a hair smaller.
 """
 
 import math
+from typing import Protocol
 
 import numpy as np
 
@@ -17,68 +18,96 @@ from cantelli.solvers.tail import Tail, solve_tail
 _CLEARANCE = 1e-8
 
 
-class WorstRegion:
+class Worst(Protocol):
     """``sup P(q >= 0)``, which is also ``sup P(q > 0)`` unless q is nowhere positive."""
 
-    def __init__(self, form: Canonical, *, strict: bool) -> None:
-        self._form = form
-        self._peak = peak = form.peak()
-        self._empty = peak < 0 or (strict and peak == 0)
-        self._tail: Tail | None = None
-        if self._empty:
-            self.probability = 0.0
-        elif form.constant >= 0:
-            self.probability = 1.0
-        elif form.rotation is None:  # a half-space: Cantelli's inequality
-            variance = 4 * float((form.slope / form.constant).dot(form.slope / form.constant))
-            self.probability = variance / (1 + variance)
-        else:
-            self._tail = tail = self._solve(form.constant + 2 * form.noise)
-            self.probability = 1.0 if tail is None else tail.probability
+    probability: float
 
     def certificate(self) -> tuple[Floats, float]:
         """The certificate's matrix, which is 1 x 1 for a constant, and its multiplier."""
-        form = self._form
-        if self._empty:
-            return np.zeros((1, 1)), -1 / self._peak if self._peak else math.inf
-        if self.probability == 1:
-            return np.ones((1, 1)), 0.0
-        if self._tail is not None:
-            return self._tail.certificate(), self._tail.multiplier
-        inside = self.probability
-        line = np.append(-2 * (1 - inside) * form.slope / form.constant, inside)
-        return np.outer(line, line), -2 * (1 - inside) / form.constant
 
     def atoms(self) -> tuple[Floats, Floats]:
         """Points and weights with mean 0 and covariance I, as much of them inside as can be."""
-        form, origin = self._form, np.zeros(len(self._form.slope))
-        if self._empty:
-            return place_atoms(0.0, origin)
-        tail = self._tail or self._solve(form.constant + 2 * form.noise)
-        if tail is not None and (atoms := self._atoms_with_margin(tail)):
-            return atoms
 
-        # All but a vanishing mass can be inside. From the boundary it takes a step uphill.
+
+def worst_region(form: Canonical, *, strict: bool) -> Worst:
+    peak = form.peak()
+    if peak < 0 or (strict and peak == 0):
+        return _Empty(form, peak)
+    if form.constant >= 0:
+        return _Certain(form)
+    if form.rotation is None:
+        return _HalfSpace(form)
+    tail = solve_tail(form.curvature, form.slope, form.constant + 2 * form.noise)
+    return _Certain(form) if tail is None else _Curved(form, tail)
+
+
+class _Empty:
+    def __init__(self, form: Canonical, peak: float) -> None:
+        self.probability, self._size, self._peak = 0.0, len(form.slope), peak
+
+    def certificate(self) -> tuple[Floats, float]:
+        return np.zeros((1, 1)), -1 / self._peak if self._peak else math.inf
+
+    def atoms(self) -> tuple[Floats, Floats]:
+        return place_atoms(0.0, np.zeros(self._size))
+
+
+class _Certain:
+    """All but a vanishing mass can be inside."""
+
+    def __init__(self, form: Canonical) -> None:
+        self.probability, self._form = 1.0, form
+
+    def certificate(self) -> tuple[Floats, float]:
+        return np.ones((1, 1)), 0.0
+
+    def atoms(self) -> tuple[Floats, Floats]:
+        form, center = self._form, np.zeros(len(self._form.slope))
         norm = math.hypot(*form.slope.tolist())
         if form.constant <= 0 and norm and not (form.curvature > 0).any():
-            uphill = form.slope / norm
-            origin = uphill / max(1e5, -float(form.curvature @ uphill**2) / norm)
-        return place_atoms(1.0, origin, form)
+            uphill = form.slope / norm  # a step off the boundary, short of any crest
+            center = uphill / max(1e5, -float(form.curvature @ uphill**2) / norm)
+        return place_atoms(1.0, center, form)
 
-    def _atoms_with_margin(self, tail: Tail) -> tuple[Floats, Floats] | None:
+
+class _HalfSpace:
+    """Cantelli's inequality."""
+
+    def __init__(self, form: Canonical) -> None:
+        self._form, self._norm = form, math.hypot(*form.slope.tolist())
+        self._distance = min(-form.constant / (2 * self._norm), 1e150)
+        self.probability = 1 / (1 + self._distance**2)
+
+    def certificate(self) -> tuple[Floats, float]:
+        steepness = self.probability * self._distance / self._norm
+        line = np.append(steepness * self._form.slope, self.probability)
+        return np.outer(line, line), steepness
+
+    def atoms(self) -> tuple[Floats, Floats]:
+        distance = self._distance + _CLEARANCE * (self._distance + 1) / 3
+        return place_atoms(1.0, self._form.slope / self._norm * distance)
+
+
+class _Curved:
+    def __init__(self, form: Canonical, tail: Tail) -> None:
+        self.probability, self._form, self._tail = tail.probability, form, tail
+
+    def certificate(self) -> tuple[Floats, float]:
+        return self._tail.certificate(), self._tail.multiplier
+
+    def atoms(self) -> tuple[Floats, Floats]:
         """Solve for ``q >= margin``, with the widest margin that costs only the clearance."""
-        form, enough = self._form, tail.probability * (1 - 2 * _CLEARANCE)
+        form, tail = self._form, self._tail
+        peak, enough = form.peak(), self.probability * (1 - 2 * _CLEARANCE)
         margin = min(_CLEARANCE / tail.multiplier, _CLEARANCE**0.5 * tail.scale) + form.noise
-        while margin >= form.noise:
-            if self._peak > margin + form.noise:
-                inner = self._solve(form.constant - margin)
+        while margin >= form.noise > 0:
+            if peak > margin + form.noise:
+                inner = solve_tail(form.curvature, form.slope, form.constant - margin)
                 if inner is None:
-                    return None
+                    return _Certain(form).atoms()
                 if inner.probability >= enough or margin < 8 * form.noise:
                     halfway = form._replace(constant=form.constant - margin / 2)
                     return place_atoms(*inner.worst_part(), halfway)
             margin /= 8
         return place_atoms(1.0, form.crest()[0])  # the region has no interior to speak of
-
-    def _solve(self, constant: float) -> Tail | None:
-        return solve_tail(self._form.curvature, self._form.slope, constant)

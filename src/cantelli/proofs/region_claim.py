@@ -1,0 +1,113 @@
+"""Holding a proof to the claim that a region, or a rule's errors, can be no likelier."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cantelli.model.arrays import EPS, Floats, rounding
+from cantelli.model.errors import ProofError
+from cantelli.model.quadratic import Quadratic
+from cantelli.model.region import Region
+from cantelli.proofs.certificate import Certificate
+from cantelli.proofs.checks import PRECISION, Span, require_one_each, require_semidefinite, whitened
+from cantelli.proofs.witness import Witness
+
+
+@dataclass(frozen=True, eq=False)
+class RegionClaim:
+    """No distribution with the region's moments gives it more than some probability."""
+
+    region: Region
+
+    def certified(self, certificate: Certificate) -> Sequence[Span]:
+        """Check that f is above 0 and ``1 + multiplier * q``, and return its mean."""
+        f = whitened(certificate, self.region.moments)
+        q, q_slack = self._whitened_q()
+        multiplier = certificate.multiplier
+        if multiplier == np.inf and self.region.strict:
+            require_semidefinite(-q, q_slack, "says that q is nowhere positive, but it is")
+            multiplier, one = 0.0, np.zeros_like(f)
+        elif 0 <= multiplier < np.inf:
+            one = np.diag(np.arange(len(f)) == len(f) - 1).astype(float)
+        else:
+            raise ProofError(f"the certificate's multiplier can't be {multiplier}.")
+
+        # A region with almost no interior needs a huge multiplier, which magnifies rounding.
+        precision = min(PRECISION + multiplier * q_slack[-1], 1e-6)
+        mean = float(np.trace(f))
+        slack = np.full(len(f), precision * abs(mean))
+        require_semidefinite(f, slack, "is negative somewhere")
+        slack += multiplier * q_slack + PRECISION * one.diagonal()
+        excess = f - one - multiplier * q
+        factor = require_semidefinite(excess, slack, "is below 1 in part of the region")
+
+        if multiplier * q_slack[-1] > 1e3:
+            raise ProofError("the certificate's multiplier is so large that rounding decides it.")
+        if multiplier:
+            self._check_at(np.linalg.solve(factor[:-1, :-1].T, -factor[-1, :-1]), f, multiplier)
+        return [Span(mean * (1 - precision), mean * (1 + precision))]
+
+    def attained(self, witness: Witness) -> Span:
+        """Check the witness's moments, and return its mass in the region."""
+        q, moments = self.region.q, self.region.moments
+        witness.check(moments)
+        centered = q.recentered(moments.mean)
+        values, offsets = centered.on_rows(witness.points), witness.points - q.center
+        slopes = np.abs(q.gradient + (0 if q.A is None else 2 * offsets @ q.A))
+        terms = 4 * centered.terms(np.abs(witness.points - moments.mean))
+        slack = rounding(q.dimension) * (q.terms(np.abs(offsets)) + terms)
+        slack += 2 * EPS * np.vecdot(slopes, np.abs(witness.points))  # the points' own rounding
+        weights = witness.weights
+        return Span(float(weights[values > slack].sum()), float(weights[values >= -slack].sum()))
+
+    def _check_at(self, lowest: Floats, f: Floats, multiplier: float) -> None:
+        """Where f comes closest to failing, the allowance for rounding must not replace the 1."""
+        moments = self.region.moments
+        centered, point = self.region.q.recentered(moments.mean), np.append(lowest, 1.0)
+        q = Quadratic(centered.A, centered.gradient, centered.value)
+        if (
+            not point @ f @ point
+            >= 0.9 + multiplier * q.expand(moments.whitening.factor @ lowest)[0]
+        ):
+            raise ProofError("the certificate is below 1 in part of the region.")
+
+    def _whitened_q(self) -> tuple[Floats, Floats]:
+        """The matrix of q in whitened coordinates, and a diagonal that covers its rounding."""
+        q, moments = self.region.q, self.region.moments
+        factor, sizes = moments.whitening.factor, np.abs(moments.whitening.factor)
+        value, gradient = q.expand(moments.mean)
+        matrix = np.zeros((factor.shape[1] + 1,) * 2)
+        matrix[-1, -1] = value
+        matrix[-1, :-1] = matrix[:-1, -1] = gradient @ factor / 2
+        noise = 4 * rounding(q.dimension)
+        slack, slopes = np.zeros(len(matrix)), np.abs(gradient)
+        if q.A is not None:
+            slopes += np.abs(q.A) @ np.abs(moments.mean - q.center)
+            matrix[:-1, :-1] = factor.T @ q.A @ factor
+            slack[:-1] = noise * (sizes.T @ (np.abs(q.A) @ sizes.sum(axis=1))).max(initial=0.0)
+        slope_error = noise * math.hypot(*(slopes @ sizes))
+        slack[-1] = noise * abs(value) + slope_error
+        if slope_error:
+            slack[:-1] += slope_error * (slope_error / slack[-1])
+        return matrix, slack
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorClaim:
+    """A rule errs on each class no more often than that class's region allows."""
+
+    regions: tuple[Region, ...]
+    priors: Floats
+
+    def certified(self, certificate: tuple[Certificate, ...]) -> Sequence[Span]:
+        require_one_each(certificate, len(self.regions), "certificate")
+        pairs = zip(self.regions, certificate, strict=True)
+        return [RegionClaim(region).certified(each)[0] for region, each in pairs]
+
+    def attained(self, witness: tuple[Witness, ...]) -> Span:
+        require_one_each(witness, len(self.regions), "witness")
+        pairs = zip(self.regions, witness, strict=True)
+        spans = [RegionClaim(region).attained(each) for region, each in pairs]
+        return Span(*(self.priors @ spans).tolist())
