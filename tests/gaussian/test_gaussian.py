@@ -97,3 +97,11 @@ def test_the_very_end_of_the_support(d, tail):
     assert standard(-np.ones(d), np.zeros(d), stats.chi2.ppf(tail, d)) == pytest.approx(
         tail, rel=1e-8, abs=0
     )
+
+
+def test_waves_on_the_contour_are_not_stepped_over():
+    a, b, c = np.array([-2.595e-3, 1e-20]), np.array([-0.1065, 0.0289]), -0.225781570461693
+    for scale in np.linspace(0.97, 1.03, 40):
+        z, weights = np.polynomial.hermite_e.hermegauss(300)
+        expected = weights @ stats.norm.cdf((a[0] * z**2 + b[0] * z + c * scale) / b[1])
+        assert standard(a, b, c * scale) == pytest.approx(expected / np.sqrt(2 * np.pi), rel=1e-8)

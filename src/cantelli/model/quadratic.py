@@ -9,7 +9,8 @@ from cantelli.model.arrays import Floats, as_floats, as_rows
 from cantelli.model.errors import InputError
 from cantelli.model.exact import exact_expansion
 
-# A value this far below its terms has lost enough digits to be worth redoing exactly.
+# A value this far below its terms has lost enough digits to be worth redoing exactly. The
+# errors of many terms mostly cancel too, so each further feature earns more room.
 _CANCELLED = 1e-3
 
 
@@ -87,7 +88,7 @@ class Quadratic:
         offset = point - self.center
         half = self.gradient if self.A is None else self.gradient + self.A.dot(offset)
         value = self.value + float(half.dot(offset))
-        if abs(value) < _CANCELLED * self.terms(np.abs(offset)):
+        if abs(value) * len(offset) < _CANCELLED * self.terms(np.abs(offset)):
             return exact_expansion(self.A, self.gradient, self.value, offset)
         return value, half if self.A is None else half + (half - self.gradient)
 

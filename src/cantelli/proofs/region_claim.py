@@ -46,7 +46,8 @@ class RegionClaim:
         if multiplier * q_slack[-1] > 1e3:
             raise ProofError("the certificate's multiplier is so large that rounding decides it.")
         if multiplier:
-            self._check_at(np.linalg.solve(factor[:-1, :-1].T, -factor[-1, :-1]), f, multiplier)
+            lowest = np.linalg.solve(factor[:-1, :-1].T, -factor[-1, :-1]).astype(np.float64)
+            self._check_at(lowest, f, multiplier)
         return [Span(mean * (1 - precision), mean * (1 + precision))]
 
     def attained(self, witness: Witness) -> Span:

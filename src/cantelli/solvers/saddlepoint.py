@@ -7,6 +7,8 @@ on a hyperbola it dies so fast that the trapezoid rule needs only about a hundre
 """
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,11 +19,11 @@ from cantelli.model.errors import CantelliError
 from cantelli.solvers.canonical import Canonical
 
 _FIRST_STEP = 0.125
-_NEGLIGIBLE = math.log(1e-16)
+_NEGLIGIBLE, _VISIBLE = math.log(1e-14), math.log(1e-9)
 _UNDERFLOW = -750.0
 _FARTHEST = 1e250
 # Halving the step squares the error, so the result is far better than this.
-_SETTLED = 1e-8
+_SETTLED = 1e-7
 
 
 def gaussian_tail(form: Canonical, *, strict: bool) -> float:
@@ -43,68 +45,80 @@ def _small_tail(form: Canonical) -> float:
     if form.peak() <= 0:
         return 0.0
     cumulants = _Cumulants(form)
-    saddle, width = cumulants.saddle()
-    start = float(cumulants.log_integrand(np.array([complex(saddle)]))[0].real)
-    if start + math.log(saddle) < _UNDERFLOW:  # Chernoff's bound
+    saddle, width, skew = cumulants.saddle()
+    height = float(cumulants.log_integrand(np.array([complex(saddle)]))[0].real)
+    if height + math.log(saddle) < _UNDERFLOW:  # Chernoff's bound
         return 0.0
 
     def log_terms(u: Floats, bend: float) -> Complexes:
         sinh, cosh = np.sinh(u), np.cosh(u)
         path = saddle + width * (bend * (cosh - 1) + 1j * sinh)
         logs: Complexes = cumulants.log_integrand(path) + np.log(cosh - 1j * bend * sinh)
-        return logs - start
-
-    def trace(bend: float) -> Complexes | None:
-        """Terms up to the first negligible one; None if they grow instead."""
-        logs = np.empty(0, complex)
-        while len(logs) * _FIRST_STEP < 200:
-            u = np.arange(len(logs), 2 * len(logs) + 40, dtype=np.float64) * _FIRST_STEP
-            logs = np.append(logs, log_terms(u, bend))
-            ends = np.flatnonzero((logs.real < _NEGLIGIBLE) | (logs.real > 30))
-            if ends.size:
-                return np.exp(logs[: ends[0]]) if logs[ends[0]].real < 0 else None
-        return None
+        return logs - height
 
     # The integrand dies to one side or the other, depending on which terms of q dominate.
+    # That is nearly always the side of steepest descent, which the skew gives.
     contours = []
-    for bend in (0.5, -0.5, 0.0):
-        if (terms := trace(bend)) is not None:
-            contours.append((np.abs(terms).sum(), bend, terms))
-            if np.abs(terms).max() <= 1.5:
-                break
-    if contours:
-        _, bend, terms = min(contours, key=lambda contour: contour[0])
-        step, end = _FIRST_STEP, len(terms) * _FIRST_STEP
-        total = step * (terms.real.sum() - 0.5)
-        coarser = 2 * step * (terms.real[::2].sum() - 0.5)
-        for _ in range(10):
-            if abs(total - coarser) <= _SETTLED * total:
-                return math.exp(start + math.log(width * total / math.pi))
-            between = np.exp(log_terms(np.arange(step / 2, end, step), bend)).real.sum()
-            coarser, total, step = total, (total + step * between) / 2, step / 2
-    raise CantelliError("the Gaussian integral did not settle. Please report this problem.")
+    for bend in (math.copysign(0.5, skew), math.copysign(0.5, -skew), 0.0):
+        contours.append(_Contour(partial(log_terms, bend=bend)))
+        if contours[-1].roughness <= 2:
+            break
+    total = min(contours, key=lambda contour: contour.roughness).integral()
+    return math.exp(height + math.log(width * total / math.pi))
+
+
+class _Contour:
+    """The upper half of one path, followed until the integrand is negligible."""
+
+    def __init__(self, log_terms: Callable[[Floats], Complexes]) -> None:
+        self._log_terms, logs = log_terms, np.empty(0, complex)
+        self.roughness, self._halvings = math.inf, math.inf
+        ends = np.empty(0, int)
+        while not ends.size and len(logs) * _FIRST_STEP < 200:
+            u = np.arange(len(logs), 2 * len(logs) + 32, dtype=np.float64) * _FIRST_STEP
+            logs = np.append(logs, log_terms(u))
+            ends = np.flatnonzero((logs.real < _NEGLIGIBLE) | (logs.real > 10))
+        if ends.size and logs[ends[0]].real < 0:
+            logs = logs[: ends[0] + 1]
+            self._terms = np.exp(logs)
+            # Two sums that both step over whole waves can agree, and both be wrong.
+            waves = np.abs(np.diff(logs.imag))[logs.real[:-1] > _VISIBLE].max() / (2 * math.pi)
+            self._halvings = math.log2(max(1.5 * waves, 1))
+            self.roughness = 2**self._halvings * math.exp(logs.real.max())
+
+    def integral(self) -> float:
+        """The trapezoid rule, with the step halved until it settles."""
+        if self.roughness < math.inf:
+            step, end = _FIRST_STEP, (len(self._terms) - 1) * _FIRST_STEP
+            total = step * float(self._terms.real.sum() - 0.5)
+            coarser = 2 * step * float(self._terms.real[::2].sum() - 0.5)
+            for halvings in range(14):
+                if halvings >= self._halvings and abs(total - coarser) <= _SETTLED * total:
+                    return total
+                between = np.exp(self._log_terms(np.arange(step / 2, end, step))).real.sum()
+                coarser, total, step = total, (total + step * float(between)) / 2, step / 2
+        raise CantelliError("the Gaussian integral did not settle. Please report this problem.")
 
 
 class _Cumulants:
     """``K(s) - log s``, for ``K(s) = c s + sum(2 b^2 s^2 / (1 - 2 a s) - log(1 - 2 a s) / 2)``."""
 
     def __init__(self, form: Canonical) -> None:
-        self._curvature, self._slopes, self._squares = (
-            form.curvature,
-            abs(form.slope),
-            form.slope**2,
-        )
+        self._curvature = form.curvature
+        self._slopes, self._squares = np.abs(form.slope), form.slope**2
         self._constant, self._stationary = form.constant, form.stationary
         self._vertices = self._squares / np.where(form.curvature == 0, np.inf, form.curvature)
 
     def log_integrand(self, s: Complexes) -> Complexes:
-        scaled = np.multiply.outer(2 * s, self._curvature)
-        rest = 1 - scaled
+        rest = 1 - np.multiply.outer(2 * s, self._curvature)
         inverse = np.reciprocal(rest)
         # Far out a term is linear in s. It joins the constant first, or the two would cancel.
-        far = np.abs(scaled) > 1
-        linear = self._intercept(far) + (inverse * far) @ self._vertices
-        quadratic = (inverse * ~far) @ self._squares
+        far = np.multiply.outer(2 * np.abs(s), np.abs(self._curvature)) > 1
+        linear = self._constant
+        if far.any():
+            linear = self._intercept(far) + (inverse * far) @ self._vertices
+            inverse[far] = 0
+        quadratic = inverse @ self._squares
         logs = np.log(np.abs(rest)).sum(axis=1) + 1j * np.angle(rest).sum(axis=1)
         total: Complexes = s * (linear + 2 * s * quadratic) - logs / 2 - np.log(s)
         return total
@@ -118,14 +132,17 @@ class _Cumulants:
         from_stationary = self._stationary + (~far * self._vertices).sum(axis=-1)
         return np.where(far @ sizes > ~far @ sizes, from_stationary, intercept)
 
-    def saddle(self) -> tuple[float, float]:
-        """The minimum on the positive axis, roughly, and the width of the peak across it.
+    def saddle(self) -> tuple[float, float, float]:
+        """The minimum on the positive axis, roughly, with the width and skew of the peak there.
 
         Everything is relative to s, which near the end of the support can be 1e200.
         """
         highest = float(self._curvature.max())
         low, high = 0.0, min(0.5 / highest, _FARTHEST) if highest > 0 else _FARTHEST
-        s, stride = min(0.5, high / 2), 3.0
+        mean = self._constant + float(self._curvature.sum())
+        variance = float(2 * self._curvature @ self._curvature + 4 * self._squares.sum())
+        s = min((math.sqrt(mean**2 + 4 * variance) - mean) / (2 * variance), high / 2)  # if normal
+        stride = 2.0
         for _ in range(200):
             scaled = 2 * s * self._curvature
             inverse, far = 1 / (1 - scaled), np.abs(scaled) > 1
@@ -138,11 +155,14 @@ class _Cumulants:
                 break
             low, high = (s, high) if rate < 0 else (low, s)
             newton = s * (1 - float(rate * width**2))
-            if high > 100 * low > 0:  # too wide for Newton: stride out, or halve the exponent
+            if newton > 1.3 * s and high > 100 * low:  # Newton crawls here, so stride out
                 s, stride = (
                     min(low * stride, math.sqrt(low) * math.sqrt(high)),
                     min(stride**2, 1e20),
                 )
+            elif low < newton < high:
+                s = newton
             else:
-                s = newton if low < newton < high else (low + high) / 2
-        return s, float(width * s)
+                s = math.sqrt(low) * math.sqrt(high) or high / 2
+        skew = pulls @ (pulls**2 + 12 * pushes**2 * inverse) - 2
+        return s, float(width * s), float(skew)
