@@ -16,7 +16,7 @@ def any_rule_limit(worst_case: float, moments: Moments, confidence: float) -> fl
     """A limit for every region at once.
 
     If the true moment matrix is at most c times the sample's, so is every worst case. c comes
-    from the smallest eigenvalue of a sample covariance (Davidson and Szarek's inequality).
+    from how far the smallest eigenvalue of a sample covariance tends to fall short.
     """
     check_confidence(confidence)
     if moments.count is None:
