@@ -57,7 +57,7 @@ def test_no_finite_distribution_beats_the_bound(seed):
     d = rng.integers(1, 5)
     points = rng.normal(size=(rng.integers(1, 7), d))
     weights = rng.dirichlet(np.ones(len(points)))
-    covariance = np.cov(points - points[0], rowvar=False, aweights=weights, bias=True).reshape(d, d)
+    covariance = np.cov((points - points[0]).T, aweights=weights, bias=True).reshape(d, d)
     A, b = rng.normal(size=(d, d)), rng.normal(size=d)
     values = ct.Quadratic(A, b, 0)(points)
     q, bound = solve(A, b, 1e-9 - values.max(), weights @ points, covariance)

@@ -1,5 +1,6 @@
 """Far tails in many digits."""
 
+from fractions import Fraction
 from itertools import pairwise
 
 import mpmath as mp
@@ -86,3 +87,14 @@ def noncentral_chi_square_tail(degrees, noncentrality, threshold, *, upper):
                 for k in range(200)
             )
         )
+
+
+def highest_sign(Q):
+    """The sign of the supremum of (z, 1)' Q (z, 1) for an integer matrix, by exact elimination."""
+    Q = np.array([[Fraction(int(entry)) for entry in row] for row in Q])
+    while len(Q) > 1:
+        pivot, row = Q[0, 0], Q[0, 1:]
+        if pivot > 0 or (pivot == 0 and row.any()):
+            return 1
+        Q = Q[1:, 1:] - (np.outer(row, row) / pivot if pivot else 0)
+    return int(np.sign(Q[0, 0]))

@@ -43,7 +43,7 @@ class RegionClaim:
         excess = f - one - multiplier * q
         factor = require_semidefinite(excess, slack, "is below 1 in part of the region")
 
-        if multiplier * q_slack[-1] > 1e3:
+        if multiplier * abs(q[-1, -1]) > 1e17:
             raise ProofError("the certificate's multiplier is so large that rounding decides it.")
         if multiplier:
             lowest = np.linalg.solve(factor[:-1, :-1].T, -factor[-1, :-1]).astype(np.float64)

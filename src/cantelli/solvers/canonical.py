@@ -90,9 +90,9 @@ def _redo_small_terms(
     curvature, slope, rotation = form.curvature.copy(), form.slope.copy(), form.rotation.copy()
     axes = moments.whitening.factor @ rotation[:, small]
     bends, turn = eigh(axes.T @ q.A @ axes)
+    size, lengths = q.dimension, np.abs(axes) @ np.abs(turn)
     axes, rotation[:, small] = axes @ turn, rotation[:, small] @ turn
 
-    size, lengths = q.dimension, np.abs(axes)
     pulls = np.abs(q.A) @ lengths
     terms = np.sum(lengths * pulls, axis=0) + rounding(size) * np.abs(curvature).max()
     curvature[small] = bends = _denoised(bends, terms, size)
@@ -122,8 +122,9 @@ def _redo_peak(form: Canonical, region: Region) -> Canonical:
 
     nearer, offset = (centered, step) if centered_terms < own_terms else (q, offset)
     height = Quadratic(q.A, nearer.gradient, nearer.value).expand(offset)[0]
-    if height <= rounding(0) * min(own_terms, centered_terms) / 4:
-        height = height if height < -doubt else 0.0
+    tie = rounding(0) * min(own_terms, centered_terms) / 4 if region.strict else 0.0
+    if -doubt <= height <= tie:
+        height = 0.0
     if moments.whitening.rank == q.dimension:  # then q's center is a point that X can reach
         height = max(height, q.value)
     return form._replace(constant=height - float(form.slope.dot(point)), stationary=height)

@@ -1,7 +1,7 @@
 """The worst case of a region in canonical form: its value, certificate and atoms.
 
-Rounding is always taken against the bound. The value is that of a region a hair larger than
-the one given, and the atoms are aimed at one a hair smaller.
+Where a search is needed, rounding is taken against the bound: the value is that of a region
+a hair larger than the one given, and the atoms are aimed at one a hair smaller.
 """
 
 import math
@@ -38,6 +38,8 @@ def worst_region(form: Canonical, *, strict: bool) -> Worst:
         return _Certain(form)
     if form.rotation is None:
         return _HalfSpace(form)
+    if peak == 0:
+        return _Touching(form)
     tail = solve_tail(form.curvature, form.slope, form.constant + 2 * form.noise)
     return _Certain(form) if tail is None else _Curved(form, tail)
 
@@ -87,6 +89,27 @@ class _HalfSpace:
     def atoms(self) -> tuple[Floats, Floats]:
         distance = self._distance + _CLEARANCE * (self._distance + 1) / 3
         return place_atoms(1.0, self._form.slope / self._norm * distance)
+
+
+class _Touching:
+    """q only touches 0. The best shift is then 0, so take a tiny one.
+
+    The arrowhead has a single positive eigenvalue, in which all else is explicit.
+    """
+
+    def __init__(self, form: Canonical) -> None:
+        self._crest = crest = form.crest()[0]
+        # Any smaller, and rounding would decide whether the certificate holds.
+        self._eigenvalue = -1e-12 * form.constant / (1 + crest @ crest)
+        self._vector = np.append(form.slope / (self._eigenvalue - form.curvature), 1.0)
+        self.probability = 1 / float(1 + crest @ self._vector[:-1])
+
+    def certificate(self) -> tuple[Floats, float]:
+        unit = self._vector / np.linalg.norm(self._vector)
+        return self.probability * np.outer(unit, unit), self.probability / self._eigenvalue
+
+    def atoms(self) -> tuple[Floats, Floats]:
+        return place_atoms(1.0, self._crest)
 
 
 class _Curved:

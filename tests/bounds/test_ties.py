@@ -1,0 +1,35 @@
+"""Small whole numbers make exact ties, touching regions and flat directions common."""
+
+import numpy as np
+import pytest
+
+import cantelli as ct
+from tests.oracles import precise
+
+
+def whole_problem(rng):
+    """q, moments, and twice q's matrix on the support, all in whole numbers."""
+    d = rng.integers(1, 5)
+    root = rng.integers(-2, 3, (d + 1, rng.integers(0, d + 2)))
+    Q = -root @ root.T * rng.choice([1, 1, 1, -1])
+    Q[-1, -1] += rng.choice([0, 0, 0, -1, 1])
+    factor, mean = rng.integers(-2, 3, (d, rng.integers(0, d + 2))), rng.integers(-3, 4, d)
+    frame = np.block([[factor, mean[:, None]], [np.zeros(factor.shape[1], int), 1]])
+    q = ct.Quadratic(Q[:-1, :-1], 2 * Q[-1, :-1], Q[-1, -1])
+    return q, mean, factor @ factor.T, frame.T @ Q @ frame
+
+
+@pytest.mark.parametrize("batch", range(10))
+def test_emptiness_is_decided_as_exact_arithmetic_does(batch):
+    for seed in range(100 * batch, 100 * batch + 100):
+        q, mean, covariance, on_support = whole_problem(np.random.default_rng(seed))
+        classes = ct.ClassMoments([mean, mean], [covariance, covariance])
+        closed = ct.worst_case_probability(q, classes[0])
+        strict = ct.worst_case_error(q, classes)
+        sign = precise.highest_sign(on_support)
+
+        assert (closed.upper > 0) == (sign >= 0), seed
+        assert strict.per_class[0] == (closed.upper if sign > 0 else 0), seed
+        assert (ct.gaussian_error(q, classes).per_class[0] == 0) >= (sign <= 0), seed
+        for bound in closed, strict:
+            assert bound.verify() and bound.upper - bound.lower <= 1e-7, seed
