@@ -100,7 +100,7 @@ class _Touching:
     def __init__(self, form: Canonical) -> None:
         self._crest = crest = form.crest()[0]
         # Any smaller, and rounding would decide whether the certificate holds.
-        self._eigenvalue = -1e-12 * form.constant / (1 + crest @ crest)
+        self._eigenvalue = -1e-12 * form.constant / float(1 + crest @ crest)
         self._vector = np.append(form.slope / (self._eigenvalue - form.curvature), 1.0)
         self.probability = 1 / float(1 + crest @ self._vector[:-1])
 
