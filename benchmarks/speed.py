@@ -94,7 +94,7 @@ def whiten_and_eigh(A, covariance):
 
 def region_against_cvxpy(rng, d):
     problem = region(rng, d)
-    solvers = ["SCS", "CLARABEL"] if d <= 30 else ["SCS"]  # Clarabel needs minutes at d = 100
+    solvers = ["SCS", "CLARABEL"] if d <= 30 else ["SCS"]  # Clarabel takes over a minute
     Q = whitened(*problem)
     return lambda: worst_case(*problem).upper, [partial(semidefinite, Q, s) for s in solvers]
 

@@ -18,7 +18,7 @@ from cantelli.model.arrays import Complexes, Flags, Floats, binary_scale
 from cantelli.model.errors import CantelliError
 from cantelli.solvers.canonical import Canonical
 
-_FIRST_STEP = 0.125
+_FIRST_STEP = 0.08
 _NEGLIGIBLE, _VISIBLE = math.log(1e-14), math.log(1e-9)
 _UNDERFLOW = -750.0
 _FARTHEST = 1e250
@@ -46,40 +46,44 @@ def _small_tail(form: Canonical) -> float:
         return 0.0
     cumulants = _Cumulants(form)
     saddle, width, skew = cumulants.saddle()
-    height = float(cumulants.log_integrand(np.array([complex(saddle)]))[0].real)
-    if height + math.log(saddle) < _UNDERFLOW:  # Chernoff's bound
-        return 0.0
 
     def log_terms(u: Floats, bend: float) -> Complexes:
         sinh, cosh = np.sinh(u), np.cosh(u)
         path = saddle + width * (bend * (cosh - 1) + 1j * sinh)
         logs: Complexes = cumulants.log_integrand(path) + np.log(cosh - 1j * bend * sinh)
-        return logs - height
+        return logs
 
     # The integrand dies to one side or the other, depending on which terms of q dominate.
     # That is nearly always the side of steepest descent, which the skew gives.
     contours = []
     for bend in (math.copysign(0.5, skew), math.copysign(0.5, -skew), 0.0):
         contours.append(_Contour(partial(log_terms, bend=bend)))
+        if contours[-1].height + math.log(saddle) < _UNDERFLOW:  # Chernoff's bound
+            return 0.0
         if contours[-1].roughness <= 2:
             break
-    total = min(contours, key=lambda contour: contour.roughness).integral()
-    return math.exp(height + math.log(width * total / math.pi))
+    best = min(contours, key=lambda contour: contour.roughness)
+    return math.exp(best.height + math.log(width * best.integral() / math.pi))
 
 
 class _Contour:
-    """The upper half of one path, followed until the integrand is negligible."""
+    """The upper half of one path, followed until the integrand is negligible.
+
+    Terms are relative to the one at the saddle, whose logarithm is ``height``.
+    """
 
     def __init__(self, log_terms: Callable[[Floats], Complexes]) -> None:
         self._log_terms, logs = log_terms, np.empty(0, complex)
         self.roughness, self._halvings = math.inf, math.inf
         ends = np.empty(0, int)
         while not ends.size and len(logs) * _FIRST_STEP < 200:
-            u = np.arange(len(logs), 2 * len(logs) + 32, dtype=np.float64) * _FIRST_STEP
+            u = np.arange(len(logs), 2 * len(logs) + 44, dtype=np.float64) * _FIRST_STEP
             logs = np.append(logs, log_terms(u))
-            ends = np.flatnonzero((logs.real < _NEGLIGIBLE) | (logs.real > 10))
-        if ends.size and logs[ends[0]].real < 0:
-            logs = logs[: ends[0] + 1]
+            self.height = float(logs[0].real)
+            sizes = logs.real - self.height
+            ends = np.flatnonzero((sizes < _NEGLIGIBLE) | (sizes > 10))
+        if ends.size and sizes[ends[0]] < 0:
+            logs = logs[: ends[0] + 1] - self.height
             self._terms = np.exp(logs)
             # Two sums that both step over whole waves can agree, and both be wrong.
             waves = np.abs(np.diff(logs.imag))[logs.real[:-1] > _VISIBLE].max() / (2 * math.pi)
@@ -95,7 +99,8 @@ class _Contour:
             for halvings in range(14):
                 if halvings >= self._halvings and abs(total - coarser) <= _SETTLED * total:
                     return total
-                between = np.exp(self._log_terms(np.arange(step / 2, end, step))).real.sum()
+                logs = self._log_terms(np.arange(step / 2, end, step))
+                between = np.exp(logs - self.height).real.sum()
                 coarser, total, step = total, (total + step * float(between)) / 2, step / 2
         raise CantelliError("the Gaussian integral did not settle. Please report this problem.")
 
@@ -106,16 +111,17 @@ class _Cumulants:
     def __init__(self, form: Canonical) -> None:
         self._curvature = form.curvature
         self._slopes, self._squares = np.abs(form.slope), form.slope**2
+        self._sum_of_squares = float(form.slope @ form.slope)
         self._constant, self._stationary = form.constant, form.stationary
         self._vertices = self._squares / np.where(form.curvature == 0, np.inf, form.curvature)
 
     def log_integrand(self, s: Complexes) -> Complexes:
-        rest = 1 - np.multiply.outer(2 * s, self._curvature)
-        inverse = np.reciprocal(rest)
-        # Far out a term is linear in s. It joins the constant first, or the two would cancel.
-        far = np.multiply.outer(2 * np.abs(s), np.abs(self._curvature)) > 1
-        linear = self._constant
-        if far.any():
+        rest = 1 - np.multiply.outer(2 * s, self._curvature.astype(complex))
+        inverse, linear = np.reciprocal(rest), self._constant
+        reach = float(abs(s[-1]))
+        if reach * (abs(self._constant) + reach * self._sum_of_squares) > 1e3:
+            # Far out a term is linear in s. It joins the constant first, or the two would cancel.
+            far = np.multiply.outer(2 * np.abs(s), np.abs(self._curvature)) > 1
             linear = self._intercept(far) + (inverse * far) @ self._vertices
             inverse[far] = 0
         quadratic = inverse @ self._squares
@@ -140,7 +146,7 @@ class _Cumulants:
         highest = float(self._curvature.max())
         low, high = 0.0, min(0.5 / highest, _FARTHEST) if highest > 0 else _FARTHEST
         mean = self._constant + float(self._curvature.sum())
-        variance = float(2 * self._curvature @ self._curvature + 4 * self._squares.sum())
+        variance = float(2 * self._curvature @ self._curvature + 4 * self._sum_of_squares)
         s = min((math.sqrt(mean**2 + 4 * variance) - mean) / (2 * variance), high / 2)  # if normal
         stride = 2.0
         for _ in range(200):
