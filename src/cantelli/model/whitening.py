@@ -89,7 +89,7 @@ def whiten(correlation: Floats, deviations: Floats, *, slack: float = 1.0) -> Wh
     factor = np.empty((len(order), rank))
     factor[order] = np.tril(packed[:, :rank])
     factor *= deviations[:, None]
-    return Whitening(factor, order[:rank], deviations)
+    return Whitening(factor, order[:rank].astype(np.intp), deviations)
 
 
 def _or_one(values: Floats) -> Floats:
