@@ -65,7 +65,7 @@ def audit(
 
     labels, codes = encode(y, size, "y")
     counts = np.bincount(codes)
-    if len(labels) > 3:  # not a stray label or two, so no class is to blame
+    if len(labels) > 3:  # with three, a small class is likely a stray label, and is named
         require_two(labels, "an audit")
     require_classes(labels, counts.tolist(), FOLDS, "cross-fit")
     require_two(labels, "an audit")

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cantelli.io.categories import as_categories
-from cantelli.io.numbers import NUMBER, Decimal, as_numbers
+from cantelli.io.numbers import NUMBER, SPACES, Decimal, as_numbers
 from cantelli.model.arrays import Floats
 from cantelli.model.errors import InputError, quoted
 
@@ -67,7 +67,7 @@ def _mostly(column: pd.Series, pattern: str) -> bool:
         return bool(column.notna().any())
     counts = column.value_counts()
     text = counts.index.astype(str).str.strip().str.lower().str.replace("\u2212", "-")
-    text = text.str.replace("(?<=[0-9])[ \u00a0\u202f'\u2019](?=[0-9]{3})", "", regex=True)
+    text = text.str.replace(f"(?<=[0-9]){SPACES}(?=[0-9]{{3}})", "", regex=True)
     present = counts[~text.str.fullmatch(_MISSING)].sum()
     return bool(2 * counts[text.str.fullmatch(pattern)].sum() >= max(present, 1))
 

@@ -11,7 +11,7 @@ from cantelli.model.errors import InputError
 Decimal: TypeAlias = Literal[".", ","]
 
 NUMBER = r"[-+]?[0-9.,]*[0-9]\.?(?:[eE][-+]?[0-9]+)?"
-_SPACES = "[ \u00a0\u202f'\u2019]"  # as thousands separators
+SPACES = "[ \u00a0\u202f'\u2019]"  # as thousands separators
 
 
 def as_numbers(cells: pd.DataFrame, decimal: Decimal | None) -> dict[str, Floats]:
@@ -38,7 +38,7 @@ def _grouped(separator: str) -> str:
 
 def _parse(text: pd.Series, mark: Decimal) -> Floats:
     thousands, point = (",", r"\.") if mark == "." else (r"\.", ",")
-    separator = f"(?:{thousands}|{_SPACES})"
+    separator = f"(?:{thousands}|{SPACES})"
     grouped = text.str.fullmatch(rf"{_grouped(separator)}(?:{point}\d*)?", na=False)
     text = text.mask(grouped, text.str.replace(separator, "", regex=True))
     text = text.mask(text.str.contains(thousands, na=False)).str.replace(",", ".")

@@ -51,8 +51,8 @@ def one_feature_bayes_limit(classes: ClassMoments, confidence: float) -> float |
     gap = np.ptp(classes.means) - shifts @ deviations
     if gap <= 0:
         return float(priors.min())
-    variances = (deviations / gap) ** 2 + 1e-30
-    overlap = Frontier(np.ones(1), variances[:1], variances[1:]).overlap(*priors)
+    variances = (deviations / gap) ** 2
+    overlap = Frontier(np.ones(1), variances[:1], variances[1:]).padded().overlap(*priors)
     unseen = max(priors * [_unseen(count, confidence) for count in counts])
     return float(min(max(overlap, unseen), priors.min()))
 

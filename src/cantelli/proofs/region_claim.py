@@ -43,7 +43,7 @@ class RegionClaim:
         excess = f - one - multiplier * q
         factor = require_semidefinite(excess, slack, "is below 1 in part of the region")
 
-        if multiplier * abs(q[-1, -1]) > 1e17:
+        if multiplier * abs(q[-1, -1]) > 1e17:  # past this, even the check at one point is noise
             raise ProofError("the certificate's multiplier is so large that rounding decides it.")
         if multiplier:
             lowest = np.linalg.solve(factor[:-1, :-1].T, -factor[-1, :-1]).astype(np.float64)
@@ -68,10 +68,8 @@ class RegionClaim:
         moments = self.region.moments
         centered, point = self.region.q.recentered(moments.mean), np.append(lowest, 1.0)
         q = Quadratic(centered.A, centered.gradient, centered.value)
-        if (
-            not point @ f @ point
-            >= 0.9 + multiplier * q.expand(moments.whitening.factor @ lowest)[0]
-        ):
+        value, _ = q.expand(moments.whitening.factor @ lowest)
+        if not point @ f @ point >= 0.9 + multiplier * value:
             raise ProofError("the certificate is below 1 in part of the region.")
 
     def _whitened_q(self) -> tuple[Floats, Floats]:

@@ -160,15 +160,12 @@ class _Cumulants:
             if abs(rate) * width < 0.1 or high - low < 1e-9 * low:
                 break
             low, high = (s, high) if rate < 0 else (low, s)
-            newton = s * (1 - float(rate * width**2))
+            newton, middle = s * (1 - float(rate * width**2)), math.sqrt(low) * math.sqrt(high)
             if newton > 1.3 * s and high > 100 * low:  # Newton crawls here, so stride out
-                s, stride = (
-                    min(low * stride, math.sqrt(low) * math.sqrt(high)),
-                    min(stride**2, 1e20),
-                )
+                s, stride = min(low * stride, middle), min(stride**2, 1e20)
             elif low < newton < high:
                 s = newton
             else:
-                s = math.sqrt(low) * math.sqrt(high) or high / 2
+                s = middle or high / 2
         skew = pulls @ (pulls**2 + 12 * pushes**2 * inverse) - 2
         return s, float(width * s), float(skew)
