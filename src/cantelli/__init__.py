@@ -1,7 +1,6 @@
 """Given the means and covariances of the classes, how often can a classifier be wrong?"""
 
 import importlib
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 from cantelli import rules
@@ -24,8 +23,33 @@ from cantelli.proofs.witness import Witness
 
 if TYPE_CHECKING:
     from cantelli import papers, univariate
+    from cantelli.audits.scores import audit_scores
+    from cantelli.bounds.batch import worst_case_probabilities
+    from cantelli.decisions.ranking import rank_features
+    from cantelli.decisions.roc import worst_case_roc
+    from cantelli.decisions.threshold import guaranteed_threshold
+    from cantelli.decisions.tolerance import drift_tolerance
+    from cantelli.estimator.classifier import MinimaxClassifier
+    from cantelli.io.moments_file import read_moments, write_moments
+    from cantelli.io.summarize import summarize
+    from cantelli.model.drift import Drift
 
 __version__ = "0.1.0"
+
+# What an audit never needs loads on first use, from these modules.
+_LAZY = {
+    "Drift": "model.drift",
+    "MinimaxClassifier": "estimator.classifier",
+    "audit_scores": "audits.scores",
+    "drift_tolerance": "decisions.tolerance",
+    "guaranteed_threshold": "decisions.threshold",
+    "rank_features": "decisions.ranking",
+    "read_moments": "io.moments_file",
+    "summarize": "io.summarize",
+    "worst_case_probabilities": "bounds.batch",
+    "worst_case_roc": "decisions.roc",
+    "write_moments": "io.moments_file",
+}
 
 __all__ = [
     "Audit",
@@ -34,9 +58,11 @@ __all__ = [
     "CantelliError",
     "Certificate",
     "ClassMoments",
+    "Drift",
     "ErrorBound",
     "GaussianError",
     "InputError",
+    "MinimaxClassifier",
     "MomentError",
     "Moments",
     "ProofError",
@@ -45,20 +71,35 @@ __all__ = [
     "Rule",
     "Witness",
     "audit",
+    "audit_scores",
+    "drift_tolerance",
     "gaussian_bayes_error",
     "gaussian_error",
     "gaussian_probability",
+    "guaranteed_threshold",
     "papers",
+    "rank_features",
+    "read_moments",
     "rules",
+    "summarize",
     "univariate",
     "worst_case_bayes_error",
     "worst_case_error",
+    "worst_case_probabilities",
     "worst_case_probability",
+    "worst_case_roc",
+    "write_moments",
 ]
 
 
-def __getattr__(name: str) -> ModuleType:
-    """The two subpackages that an audit never needs load on first use."""
+def __getattr__(name: str) -> object:
     if name in ("papers", "univariate"):
         return importlib.import_module(f"{__name__}.{name}")
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    found = globals()[name] = getattr(importlib.import_module(f"{__name__}.{_LAZY[name]}"), name)
+    return found
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

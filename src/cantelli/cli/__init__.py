@@ -8,8 +8,6 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from cantelli import CantelliError, __version__
-from cantelli.cli.audit import audit
-from cantelli.cli.reproduce import reproduce
 from cantelli.report.words import printable
 
 app = App(
@@ -19,8 +17,8 @@ app = App(
     default_parameter=Parameter(negative=()),
     result_action="return_value",
 )
-app.command(audit)
-app.command(reproduce)
+for command in ("audit", "bound", "threshold", "summarize", "reproduce"):
+    app.command(f"cantelli.cli.{command}:{command}")  # each loads only when it is called
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
