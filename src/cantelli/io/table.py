@@ -1,7 +1,8 @@
 """A file as labelled rows: which columns are the label, the groups and the features."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,39 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cantelli.io.categories import as_categories, key
+from cantelli.io.columns import read_columns as read_columns
 from cantelli.io.delimited import read_cells
 from cantelli.io.features import as_features
+from cantelli.io.frames import Held
 from cantelli.io.header import no_such_column
 from cantelli.io.numbers import Decimal
 from cantelli.io.rows import LabelledRows
 from cantelli.model.errors import InputError, quoted
+from cantelli.model.table import Block, Table
+
+
+@contextmanager
+def open_table(
+    path: Path,
+    label: str | None,
+    *,
+    group: str | None = None,
+    drop: Sequence[str] = (),
+    features: Sequence[str] = (),
+    decimal: Decimal | None = None,
+    sheet: str | None = None,
+) -> Iterator[Table]:
+    """Without a ``label``, all rows are of one class, and ``features`` locate the header."""
+    if label is None:
+        columns = read_columns(path, features[0], decimal=decimal)
+        X = np.column_stack([columns.numbers(name) for name in features])
+        rows = LabelledRows(X, np.zeros(len(X), int), tuple(features))
+    else:
+        rows = read_table(path, label, group=group, drop=drop, features=features, decimal=decimal)
+    labels, codes = np.unique(rows.y, return_inverse=True)
+    keys = None if rows.groups is None else pd.util.hash_array(rows.groups.astype(object))
+    whole = Block(rows.X, codes, keys)
+    yield Held(rows.features, tuple(labels.tolist()), np.bincount(codes), rows.notes, whole)
 
 
 def read_table(
