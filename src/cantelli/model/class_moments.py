@@ -1,6 +1,6 @@
 """The moments and priors of several classes."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -11,20 +11,21 @@ from cantelli.model.arrays import Floats, as_floats, as_names, as_rows, column_n
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.labels import Priors, as_priors, encode, per_class, require_classes
 from cantelli.model.moments import Moments
-from cantelli.model.tally import Tally
+from cantelli.model.tally import Tally, merge_tallies
 
 
 class ClassMoments:
-    """The means, covariances and priors of two or more classes.
+    """The means, covariances and priors of several classes.
 
     Parameters
     ----------
     means : (G, d) array, or G numbers in one dimension
     covariances : (G, d, d) array, or G variances in one dimension
-    priors : G numbers, a mapping by label, or "equal" (the default)
+    priors : G numbers, a mapping by label, "equal" (the default) or "counts"
     counts : G integers or a mapping by label, optional
         Rows behind each class, for `Bound.limit`. They leave the priors equal:
-        the size of a study's groups says nothing of prevalence.
+        the size of a study's groups says nothing of prevalence. With counts, one class
+        or one row is enough to store and merge, though not to bound.
     labels, features : optional
         Names. Where a rule has names too, the two are matched by name.
 
@@ -47,7 +48,7 @@ class ClassMoments:
     ) -> None:
         centers, spreads = as_floats(means, "means", ndim=1), as_floats(covariances, "covariances")
         size = len(centers)
-        if size < 2:
+        if size < (2 if counts is None else 1):
             raise InputError(f"means must describe at least two classes; got {size}.")
         if spreads.shape[:1] != (size,):
             raise InputError(
@@ -59,8 +60,6 @@ class ClassMoments:
         self.labels = as_names(range(size) if labels is None else labels, size, "labels")
         self.dimension = centers[0].size
         self.features = None if features is None else as_names(features, self.dimension, "features")
-        self.priors = as_priors(priors, self.labels)
-        self.priors_from_counts = False
         row_counts = [None] * size
         if counts is not None:
             row_counts = per_class(counts, self.labels, "counts").tolist()
@@ -71,6 +70,12 @@ class ClassMoments:
             )
         )
         self.counts = None if counts is None else np.array([each.count for each in self.moments])
+        self.priors_from_counts = isinstance(priors, str) and priors == "counts"
+        if self.priors_from_counts:
+            if self.counts is None:
+                raise InputError("the priors are to come from counts, but there are no counts.")
+            priors = self.counts / self.counts.sum()
+        self.priors = as_priors(priors, self.labels)
 
     @classmethod
     def from_data(cls, X: ArrayLike, y: ArrayLike, *, priors: Priors = None) -> Self:
@@ -96,55 +101,48 @@ class ClassMoments:
         features: Iterable[str] | None = None,
     ) -> Self:
         """Build from one accumulator a class. Priors default to the class shares."""
-        counts = np.array([tally.count for tally in tallies.values()])
-        classes = cls(
+        return cls(
             [tally.mean for tally in tallies.values()],
             [tally.covariance for tally in tallies.values()],
-            priors=counts / counts.sum() if priors is None else priors,
-            counts=counts,
+            priors="counts" if priors is None else priors,
+            counts=[tally.count for tally in tallies.values()],
             labels=tallies,
             features=features,
         )
-        classes.priors_from_counts = priors is None
-        return classes
 
     @classmethod
     def merge(cls, parts: Iterable["ClassMoments"], *, priors: Priors = None) -> Self:
         """Combine summaries of separate rows, matching classes and features by name.
 
-        The result is that of `from_data` on all the rows. Priors that every part was
-        given are kept; otherwise they are the class shares of the whole.
+        The result is that of `from_data` on all the rows, and the order of the parts changes
+        no digit. Priors that every part was given are kept; otherwise they are the class
+        shares of the whole.
         """
-        parts = list(parts)
+        parts = list(parts) if isinstance(parts, Iterable) else []
         if not parts or not all(isinstance(part, ClassMoments) for part in parts):
             raise InputError("merge takes a list of one or more ClassMoments.")
-        first = parts[0]
-        tallies: dict[Hashable, Tally] = {}
-        for part in parts:
-            for label, tally in part._tallies(like=first).items():
-                tallies[label] = tallies[label] + tally if label in tallies else tally
+        features = parts[0].features
+        tallies = merge_tallies(
+            part.tallies(features or range(parts[0].dimension)) for part in parts
+        )
         if priors is None and not all(part.priors_from_counts for part in parts):
             given = [dict(zip(part.labels, part.priors, strict=True)) for part in parts]
             if any(other != given[0] for other in given):
                 raise InputError("the parts have different priors: pass priors= to merge.")
             priors = given[0]
-        try:
-            ordered = {label: tallies[label] for label in sorted(tallies)}  # type: ignore[type-var]
-        except TypeError:
-            raise InputError(f"the parts' labels differ in type: {quoted(tallies)}.") from None
-        return cls.from_tallies(ordered, priors=priors, features=first.features)
+        return cls.from_tallies(tallies, priors=priors, features=features)
 
-    def _tallies(self, *, like: "ClassMoments") -> dict[Hashable, Tally]:
+    def tallies(self, features: Sequence[Hashable]) -> dict[Hashable, Tally]:
+        """An accumulator for each class, with the features in this order, for merging."""
         if self.counts is None:
             raise InputError("moments can be merged only if they have counts.")
-        order = positions(
-            like.features or range(like.dimension),
-            self.features or range(self.dimension),
-            "two parts have different features",
-        )
+        own = self.features or range(self.dimension)
+        order = positions(features, own, "two parts have different features")
         return {
-            label: Tally(count, each.mean[order], each.covariance[order][:, order] * (count - 1))
-            for label, count, each in zip(self.labels, self.counts, self.moments, strict=True)
+            label: Tally(count, each.mean, each.covariance * (count - 1)).reordered(order)
+            for label, count, each in zip(
+                self.labels, self.counts.tolist(), self.moments, strict=True
+            )
         }
 
     @cached_property
@@ -156,6 +154,7 @@ class ClassMoments:
         return as_floats([each.covariance for each in self.moments], "covariances")
 
     def require_enough_rows(self) -> None:
+        require_class_moments(self)
         for each in self.moments:
             each.require_enough_rows()
 
@@ -179,8 +178,11 @@ class ClassMoments:
 
 
 def require_class_moments(classes: object) -> None:
+    """Refuse all but the moments of two or more classes, each of more than one row."""
     if not isinstance(classes, ClassMoments):
         raise InputError(
             f"classes must be a ClassMoments; got {type(classes).__name__}. "
             "ClassMoments.from_data(X, y) makes one from rows."
         )
+    if classes.counts is not None:
+        require_classes(classes.labels, classes.counts.tolist(), 2, "have a covariance")

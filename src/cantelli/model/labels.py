@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cantelli.model.arrays import Floats, Integers, as_floats, positions
+from cantelli.model.arrays import Floats, Integers, as_floats, positions, rounding
 from cantelli.model.errors import InputError, quoted
 
 Priors: TypeAlias = ArrayLike | Mapping[Any, float] | None
@@ -32,14 +32,18 @@ def encode(values: ArrayLike, rows: int, what: str) -> tuple[tuple[Hashable, ...
 def require_classes(labels: Sequence[Hashable], counts: Sequence[int], least: int, to: str) -> None:
     """Refuse a single class, and any class with fewer than ``least`` rows."""
     if len(labels) < 2:
-        found = f"only one class, {labels[0]!r}, with {counts[0]} rows" if labels else "no rows"
+        found = f"only one class, {labels[0]!r}, with {_rows(counts[0])}" if labels else "no rows"
         raise InputError(f"the data has {found}. Two classes are needed.")
     for label, count in zip(labels, counts, strict=True):
         if count < least:
             raise InputError(
-                f"class {label!r} has only {count} row{'s' * (count != 1)}, too few to {to}: "
+                f"class {label!r} has only {_rows(count)}, too few to {to}: "
                 f"each class needs at least {least}."
             )
+
+
+def _rows(count: int) -> str:
+    return f"{count} row{'s' * int(count != 1)}"
 
 
 def require_two(labels: Sequence[Hashable], job: str) -> None:
@@ -81,7 +85,9 @@ def as_priors(priors: Priors, labels: Sequence[Hashable]) -> Floats:
         raise InputError(f"priors can't be negative, but class {label!r} has {values.min():g}.")
     if abs(values.sum() - 1) > 1e-6:
         raise InputError(f"priors must sum to 1, but {values.tolist()} sum to {values.sum():.7g}.")
-    return as_floats(values / values.sum(), "priors")
+    # Priors that were normalised once keep every digit, as when they come back from a file.
+    settled = abs(values.sum() - 1) <= rounding(len(values))
+    return values if settled else as_floats(values / values.sum(), "priors")
 
 
 def guessing_error(weights: Floats) -> Any:

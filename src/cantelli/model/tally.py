@@ -1,5 +1,7 @@
 """The one accumulator: count, mean and scatter of rows, in a stable pass that merges."""
 
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
@@ -8,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from cantelli.model.arrays import Floats, Integers
-from cantelli.model.errors import InputError
+from cantelli.model.errors import InputError, quoted
 
 # A block of this many cells stays in cache between its copy and its product.
 _BLOCK_CELLS = 1 << 17
@@ -19,9 +21,11 @@ _RANGE = 1e250
 class Tally:
     """Rows, summarised. ``a + b`` summarises the rows of both."""
 
-    count: int
+    count: float  # of rows, or their total weight
     mean: Floats
     scatter: Floats
+    # What rounding took from the mean. Far from the origin, many additions would miss it.
+    residue: Floats | float = 0.0
 
     @classmethod
     def of(cls, rows: Floats, chosen: Integers) -> "Tally":
@@ -33,13 +37,8 @@ class Tally:
         blocks = (rows[chosen[start : start + step]] for start in range(0, len(chosen), step))
         with np.errstate(over="ignore", invalid="ignore"):
             total = reduce(add, (cls._consume(block, origin) for block in blocks))
-        squares = total.scatter.diagonal()
-        if (lost := ~(squares < _RANGE) | ((squares < 1 / _RANGE) & (total.mean != 0))).any():
-            raise InputError(
-                f"feature {lost.argmax()} varies on a scale whose square no float can hold. "
-                "Rescale it to between 1e-100 and 1e100."
-            )
-        return cls(total.count, origin + total.mean, total.scatter)
+        require_range(total.scatter.diagonal(), total.mean)
+        return cls._about(origin, total.mean, total.count, total.scatter)
 
     @classmethod
     def _consume(cls, block: Floats, origin: Floats) -> Self:
@@ -48,13 +47,53 @@ class Tally:
         block -= mean
         return cls(len(block), mean, block.T @ block)
 
+    @classmethod
+    def _about(cls, origin: Floats, offset: Floats, count: float, scatter: Floats) -> Self:
+        mean = origin + offset
+        return cls(count, mean, scatter, (origin - mean) + offset)
+
     def __add__(self, other: "Tally") -> "Tally":
         count = self.count + other.count
-        share, gap = other.count / count, other.mean - self.mean
-        between = self.count * share * np.outer(gap, gap)
-        return Tally(count, self.mean + share * gap, self.scatter + other.scatter + between)
+        share = other.count / count
+        gap = (other.mean - self.mean) + (other.residue - self.residue)
+        scatter = np.outer(gap, gap)
+        scatter *= self.count * share
+        scatter += self.scatter
+        scatter += other.scatter
+        return self._about(self.mean, self.residue + share * gap, count, scatter)
+
+    def reordered(self, order: Sequence[int]) -> "Tally":
+        """The tally of these features, in this order."""
+        residue = np.broadcast_to(self.residue, self.mean.shape)[order]
+        return Tally(self.count, self.mean[order], self.scatter[np.ix_(order, order)], residue)
 
     @property
     def covariance(self) -> Floats:
         """The scatter over n - 1. A single row has none."""
         return self.scatter / max(self.count - 1, 1)
+
+
+def merge_tallies(parts: Iterable[Mapping[Hashable, Tally]]) -> dict[Hashable, Tally]:
+    """Add up each label's tallies, and sort the labels. No digit depends on the parts' order."""
+    by_label = defaultdict(list)
+    for part in parts:
+        for label, tally in part.items():
+            by_label[label].append(tally)
+    try:
+        labels = sorted(by_label)  # type: ignore[type-var]
+    except TypeError:
+        raise InputError(f"the parts' labels differ in type: {quoted(by_label)}.") from None
+    return {label: reduce(add, sorted(by_label[label], key=_rank)) for label in labels}
+
+
+def _rank(tally: Tally) -> tuple[float, list[float], list[float]]:
+    return tally.count, sorted(tally.mean.tolist()), sorted(tally.scatter.diagonal().tolist())
+
+
+def require_range(squares: Floats, offsets: Floats) -> None:
+    """Refuse sums of squares that overflowed, or that vanished though the mean is off a row."""
+    if (lost := ~(squares < _RANGE) | ((squares < 1 / _RANGE) & (offsets != 0))).any():
+        raise InputError(
+            f"feature {lost.argmax()} varies on a scale whose square no float can hold. "
+            "Rescale it to between 1e-100 and 1e100."
+        )

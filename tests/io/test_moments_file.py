@@ -1,0 +1,190 @@
+import errno
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import cantelli as ct
+from cantelli.io.moments_file import is_moments_file
+from cantelli.model.tally import Tally
+
+# Files like this one are in users' hands. It must be read for good, so never edit it.
+VERSION_1 = Path(__file__).with_name("moments-v1.json")
+TEXT = VERSION_1.read_text(encoding="utf-8")
+
+
+def contents(classes):
+    arrays = (classes.means, classes.covariances, classes.priors)
+    counts = None if classes.counts is None else classes.counts.tolist()
+    names = (repr(classes.labels), classes.has_labels, classes.features)
+    return [each.tobytes() for each in arrays], counts, names, classes.priors_from_counts
+
+
+def test_version_1_is_read():
+    classes = ct.read_moments(VERSION_1)
+    assert classes.labels == ("benign", "malignant") and classes.features == ("größe", "mass")
+    assert classes.priors.tolist() == [0.75, 0.25] and classes.priors_from_counts
+    assert classes["benign"].mean.tolist() == [12.1, 1000000000.25]
+    assert classes["malignant"].covariance.tolist() == [[10, 1e-7], [1e-7, 0.1 + 0.2]]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"labels": ["1", "None", 'a "b"\n\\ é \x1b'], "features": ["é", "{x}"]},
+        {"labels": [2**70, -1, 0], "counts": [5, 1, 2**40], "priors": "counts"},
+        {"labels": [1.0, 2.5, 1e22], "counts": [5, 6, 7]},
+        {"labels": [True, False, "maybe"], "priors": [0.3333333, 0.0, 0.6666666]},
+    ],
+)
+def test_round_trip_is_exact(options, rng, tmp_path):
+    roots = rng.normal(size=(3, 2, 2)) * [[1e-90], [1e90]]
+    classes = ct.ClassMoments(rng.normal(size=(3, 2)), roots @ roots.mT, **options)
+    ct.write_moments(classes, tmp_path / "m.json")
+    assert contents(ct.read_moments(tmp_path / "m.json")) == contents(classes)
+    plain = json.loads((tmp_path / "m.json").read_bytes())
+    assert plain["classes"][2]["covariance"] == classes.covariances[2].tolist()
+
+
+def test_any_priors_come_back_with_every_digit(rng, tmp_path):
+    for priors in rng.dirichlet(np.ones(7), 30) * (1 + 1e-7):
+        classes = ct.ClassMoments(np.arange(7), np.ones(7), priors=priors)
+        ct.write_moments(classes, tmp_path / "m.json")
+        assert ct.read_moments(tmp_path / "m.json").priors.tolist() == classes.priors.tolist()
+
+
+def test_singular_moments_survive(rng, tmp_path):
+    classes = ct.ClassMoments.from_data(rng.normal(size=(10, 40)), np.arange(10) % 2)
+    ct.write_moments(classes, tmp_path / "m.json")
+    assert contents(ct.read_moments(tmp_path / "m.json")) == contents(classes)
+
+
+def test_sites_with_one_class_or_one_row_merge(rng, tmp_path):
+    X, y = rng.normal(size=(21, 2)), np.array(["well"] * 10 + ["ill"] * 11)
+    sites = []
+    for rows in (np.arange(10), np.array([10]), np.arange(11, 21)):
+        site = ct.ClassMoments.from_tallies({y[rows[0]]: Tally.of(X, rows)})
+        ct.write_moments(site, tmp_path / "m.json")
+        sites.append(ct.read_moments(tmp_path / "m.json"))
+    merged, whole = ct.ClassMoments.merge(sites), ct.ClassMoments.from_data(X, y)
+    assert merged.labels == whole.labels and merged.priors.tolist() == whole.priors.tolist()
+    np.testing.assert_allclose(merged.covariances, whole.covariances, rtol=1e-13)
+
+    papers = ct.papers.frigyik_gupta
+    for job in (
+        *(ct.worst_case_bayes_error, ct.gaussian_bayes_error, ct.rules.lda, ct.rules.minimax),
+        *(papers.lower_bound, papers.upper_bound),
+    ):
+        with pytest.raises(ct.InputError, match="only one class, 'well', with 10 rows"):
+            job(sites[0])
+        with pytest.raises(ct.InputError, match=r"'ill'.* 1 row"):
+            job(ct.ClassMoments.merge(sites[:2]))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+def test_files_as_editors_save_them(encoding, tmp_path):
+    path = tmp_path / "moments.txt"
+    path.write_text("\n" + TEXT, encoding=encoding, newline="\r\n")
+    assert is_moments_file(path)
+    assert contents(ct.read_moments(path)) == contents(ct.read_moments(VERSION_1))
+
+
+def test_the_least_that_can_be_typed(tmp_path):
+    entries = [{"mean": [mean], "covariance": [[4]], "count": 9 + mean} for mean in (0, 70)]
+    (tmp_path / "m").write_text(json.dumps({"classes": entries, "format": "cantelli.moments/1"}))
+    assert ct.read_moments(tmp_path / "m").priors.tolist() == [0.5, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('/1",', '/2", "more": 1,', "'cantelli.moments/2'.*Upgrade"),
+        ("moments/1", "audit/1", "'cantelli.audit/1'"),
+        ('"format"', '"Format"', "missing required field `format`"),
+        ('"count": 10', '"n": 10', r"unknown field `n`.*classes\[1\]"),
+        ('"count": 10,', "", r"classes\[1\]` has a count"),
+        ('"count": 10', '"count": 0', r"classes\[1\].count"),
+        ('"mean": [17.5,1000000002.5],', "", r"missing required field `mean`.*classes\[1\]"),
+        ("17.5,", "17,5,", r"classes\[1\].mean` needs 2 entries.*has 3"),
+        ("[-0.5,1.0]", "[-0.5]", r"classes\[0\].covariance\[1\]` needs 2"),
+        ("[-0.5,1.0]", '[-0.5,"1"]', r"classes\[0\].covariance\[1\]` must be a list of numbers"),
+        ("3.25", "1e999", r"classes\[0\].covariance\[0\].*out of range"),
+        ("3.25", "NaN", "line 11, near.*NaN"),
+        ("[-0.5,1.0]", "[-0.5,1.0],", "line 13.*trailing comma"),
+        ('"benign"', "“benign”", "line 7"),
+        ("3.25", "0.01", "class 'benign' is impossible"),
+        ('"malignant"', '"benign"', "'benign' is repeated"),
+        ('"counts"', "[0.5, 0.6]", "sum to 1.1"),
+        ('"priors"', '"\\u001b[2J"', r"unknown field `\\x1b"),
+        (TEXT[200:], "", "ends too soon"),
+        (TEXT, "", "ends too soon"),
+        (TEXT, "a,b\n1,2\n", "line 1"),
+    ],
+    ids=range(21),
+)
+def test_damage_is_located(old, new, message, tmp_path):
+    (tmp_path / "m.json").write_text(TEXT.replace(old, new), encoding="utf-8")
+    with pytest.raises(ct.InputError, match=f"m.json.*{message}"):
+        ct.read_moments(tmp_path / "m.json")
+
+
+def test_unreadable_files(tmp_path):
+    with pytest.raises(ct.InputError, match=r"m\.json.*No such file"):
+        ct.read_moments(tmp_path / "m.json")
+    (tmp_path / "m.json").write_text(TEXT, encoding="cp1252")
+    with pytest.raises(ct.InputError, match=r"line 3.*UTF-8"):
+        ct.read_moments(tmp_path / "m.json")
+
+
+@pytest.mark.parametrize(
+    ("failure", "raised"),
+    [(KeyboardInterrupt, KeyboardInterrupt), (OSError(errno.ENOSPC, "full"), ct.InputError)],
+)
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(
+    failure, raised, tmp_path, monkeypatch
+):
+    def fail(descriptor):
+        raise failure
+
+    (tmp_path / "m.json").write_text("old")
+    monkeypatch.setattr(os, "fsync", fail)
+    with pytest.raises(raised):
+        ct.write_moments(ct.read_moments(VERSION_1), tmp_path / "m.json")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_permissions_and_links_are_as_for_any_file(tmp_path):
+    classes, path, link = ct.read_moments(VERSION_1), tmp_path / "m.json", tmp_path / "link"
+    (tmp_path / "usual").touch()
+    ct.write_moments(classes, path)
+    assert path.stat().st_mode == (tmp_path / "usual").stat().st_mode
+    path.chmod(0o600)
+    link.symlink_to(path)
+    ct.write_moments(ct.ClassMoments([0, 1], [1, 1]), link)
+    assert path.stat().st_mode & 0o777 == 0o600 and ct.read_moments(path).dimension == 1
+
+
+def test_what_is_not_written(tmp_path):
+    classes, table = ct.read_moments(VERSION_1), tmp_path / "rows.csv"
+    table.write_text("{a},b\n1,2\n")
+    for moments, path, message in [
+        (classes, table, "not a moments file"),
+        (classes, tmp_path, "folder"),
+        (classes, tmp_path / "absent" / "m.json", "No such file"),
+        (ct.ClassMoments([0, 1], [1, 1], labels=[(0, 1), 2]), tmp_path / "m", r"label \(0, 1\)"),
+        (ct.ClassMoments([0, 1], [1, 1], features=[7]), tmp_path / "m", "feature name 7"),
+        (tmp_path / "m", classes, "takes a ClassMoments"),
+    ]:
+        with pytest.raises(ct.InputError, match=message):
+            ct.write_moments(moments, path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["{a},b\n1,2\n"]
+
+
+def test_pandas_is_not_loaded():
+    code = "import sys, cantelli; cantelli.read_moments(sys.argv[1]); exit('pandas' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code, VERSION_1], check=False).returncode == 0
