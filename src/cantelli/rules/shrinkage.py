@@ -9,26 +9,40 @@ from cantelli.model.whitening import correlation_of
 
 
 def shrunk_classes(tallies: list[Tally], priors: Floats) -> ClassMoments:
-    """Moments with full rank on every feature that varies, whatever the units.
+    """Moments with full rank on every feature that varies, whatever the units."""
+    return ClassMoments([tally.mean for tally in tallies], shrunk(tallies), priors=priors)
 
-    Each class's correlations shrink towards 0 by the share that sampling noise explains.
-    The class then gets one more row's worth of the pooled variances, so that a feature
-    which is constant in it alone is not taken for certain.
+
+def shrunk(tallies: list[Tally], intensity: float | None = None) -> list[Floats]:
+    """Each class's covariance, with its correlations moved towards 0.
+
+    By default they move by the share that sampling noise explains. The class then gets one
+    more row's worth of the pooled variances, so that a feature which is constant in it alone
+    is not taken for certain.
     """
-    means = np.array([tally.mean for tally in tallies])
-    rows = sum(tally.count for tally in tallies)
-    within = np.sum([tally.scatter.diagonal() for tally in tallies], axis=0) / rows
-    prior_row = np.where(within > 0, within, np.ptp(means, axis=0) ** 2 / rows)
+    prior_row = unit_variances(
+        np.sum([tally.scatter.diagonal() for tally in tallies], axis=0),
+        np.array([tally.mean for tally in tallies]),
+        sum(tally.count for tally in tallies),
+    )
     covariances = []
     for tally in tallies:
-        covariance = tally.scatter * ((1 - _noise_share(tally)) / tally.count)
+        share = _noise_share(tally) if intensity is None else intensity
+        covariance = tally.scatter * ((1 - share) / tally.count)
         np.fill_diagonal(covariance, (tally.scatter.diagonal() + prior_row) / tally.count)
         covariances.append(covariance)
-    return ClassMoments(means, covariances, priors=priors)
+    return covariances
+
+
+def unit_variances(squares: Floats, means: Floats, rows: float) -> Floats:
+    """The pooled variances. A feature that differs only between classes gets a small one."""
+    return np.where(squares > 0, squares, np.ptp(means, axis=0) ** 2) / rows
 
 
 def _noise_share(tally: Tally) -> float:
     """Schäfer and Strimmer's intensity, with a correlation's variance taken as Gaussian."""
+    if tally.count <= 1:
+        return 1.0
     correlation, deviations = correlation_of(tally.scatter)
     squares = correlation**2
     np.fill_diagonal(squares, 0.0)
