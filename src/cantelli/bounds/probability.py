@@ -6,6 +6,7 @@ import numpy as np
 
 from cantelli.limits.summary import any_rule_limit, half_space_limit
 from cantelli.model.arrays import Floats
+from cantelli.model.drift import Drift, drift_factor, half_space_bound, half_space_margin
 from cantelli.model.moments import Moments
 from cantelli.model.quadratic import Quadratic
 from cantelli.model.region import Region
@@ -37,6 +38,10 @@ def worst_case_probability(q: Quadratic, moments: Moments) -> Bound[Certificate,
     """
     region = Region(q, moments)
     moments.require_enough_rows()
+    return region_bound(region, None)
+
+
+def region_bound(region: Region, drift: Drift | None) -> Bound[Certificate, Witness]:
     solution = RegionSolution(region)
     return Bound(solution.probability, RegionClaim(region), solution)
 
@@ -80,11 +85,22 @@ class RegionSolution:
         return unwhitened(atoms, weights, self._region.moments)
 
     def limit(self, confidence: float, fixed_rule: bool) -> float | None:
-        q, moments = self._region.q, self._region.moments
-        linear = q.A is None or not q.A.any()
-        if linear and (fixed_rule or moments.dimension == 1):
-            return half_space_limit(self.probability, moments, confidence)
-        return any_rule_limit(self.probability, moments, confidence)
+        return region_limit(self.probability, self._region, None, confidence, fixed_rule)
+
+
+def region_limit(
+    worst_case: float, region: Region, drift: Drift | None, confidence: float, fixed_rule: bool
+) -> float | None:
+    """A confidence limit under the drift, from the worst case without it."""
+    q, moments = region.q, region.moments
+    linear = q.A is None or not q.A.any()
+    is_tight = linear and (fixed_rule or moments.dimension == 1)
+    limit = (half_space_limit if is_tight else any_rule_limit)(worst_case, moments, confidence)
+    if limit is None or drift is None:
+        return limit
+    if linear:
+        return float(half_space_bound(half_space_margin(limit), drift.shift, drift.scale))
+    return min(limit * float(drift_factor(drift.shift, drift.scale)), 1.0)
 
 
 def embedded(matrix: Floats, basis: Floats | None) -> Floats:

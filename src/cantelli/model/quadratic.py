@@ -1,5 +1,7 @@
 """Quadratic functions of the features."""
 
+import copy
+import math
 from typing import Any, Self
 
 import numpy as np
@@ -108,6 +110,14 @@ class Quadratic:
         """The same function of features that come in another order."""
         A = None if self.A is None else self.A[np.ix_(order, order)]
         return Quadratic.about(self.center[order], A, self.gradient[order], self.value)
+
+    def minus(self, level: float) -> "Quadratic":
+        """``q - level``, rounded up, so that no point at which q passes the level is lost."""
+        lowered = copy.copy(self)
+        lowered.value = self.value - level
+        if math.fsum([self.value, -level, -lowered.value]) > 0:
+            lowered.value = math.nextafter(lowered.value, math.inf)
+        return lowered
 
     def __neg__(self) -> "Quadratic":
         A = None if self.A is None else -self.A

@@ -25,6 +25,11 @@ W_out = TypeVar("W_out", covariant=True)
 _SUMMING = 1e-12
 _TRACE = 1e-4
 
+NEEDS_COUNTS = (
+    "a limit needs the number of rows behind the moments: "
+    "pass count= to Moments, or counts= to ClassMoments. A MomentSequence has no limit."
+)
+
 
 class Claim(Protocol[C_in, W_in]):
     """The inputs of a problem, which judge a proof."""
@@ -91,10 +96,7 @@ class Bound(Generic[C, W]):
         """
         limit = self.solution.limit(confidence, fixed_rule)
         if limit is None:
-            raise InputError(
-                "a limit needs the number of rows behind the moments: "
-                "pass count= to Moments, or counts= to ClassMoments. A MomentSequence has no limit."
-            )
+            raise InputError(NEEDS_COUNTS)
         return max(limit, self.upper)
 
     def _check_upper(self, means: Sequence[Span]) -> None:

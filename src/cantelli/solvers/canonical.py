@@ -33,6 +33,10 @@ class Canonical(NamedTuple):
         stationary = None if stationary is None else stationary / scale
         return Canonical(curvature / scale, slope / scale, constant / scale, rotation, stationary)
 
+    def minus(self, level: float) -> "Canonical":
+        stationary = None if self.stationary is None else self.stationary - level
+        return self._replace(constant=self.constant - level, stationary=stationary)
+
     def crest(self) -> tuple[Floats, float]:
         """The top of q along the axes on which it curves down, and its height there.
 

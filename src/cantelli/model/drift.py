@@ -1,0 +1,76 @@
+"""How far a distribution may move from its moments, and what that costs in closed form."""
+
+import math
+import numbers
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cantelli.model.errors import InputError
+
+# Past this, squares of whitened lengths lose every digit that a bound rests on.
+_LARGEST = 1e12
+
+
+@dataclass(frozen=True)
+class Drift:
+    """Each class's mean may move by ``shift``, and its deviations grow to ``scale`` times.
+
+    The shift is a Mahalanobis distance: so many of the class's own standard deviations, in any
+    direction in which it varies. The covariance may be any that is at most ``scale**2`` times
+    the given one. Pass it as ``drift=`` to the worst-case functions.
+
+    Examples
+    --------
+    >>> from cantelli import Moments, Quadratic, worst_case_probability
+    >>> worst_case_probability(Quadratic(None, 1, -3), Moments(0, 1), drift=Drift(shift=1))
+    Bound(upper=0.2)
+    """
+
+    shift: float = 0.0
+    scale: float = 1.0
+
+    def __post_init__(self) -> None:
+        for name, least, meaning in (
+            ("shift", 0, "a distance in standard deviations"),
+            ("scale", 1, "how many times the standard deviations may grow"),
+        ):
+            value = getattr(self, name)
+            if not (isinstance(value, numbers.Real) and least <= float(value) <= _LARGEST):
+                raise InputError(
+                    f"{name} must be {meaning}, from {least} to {_LARGEST:g}; got {value!r}."
+                )
+            object.__setattr__(self, name, float(value))
+
+
+def as_drift(drift: object) -> Drift | None:
+    """None, unless the drift moves something."""
+    if not (drift is None or isinstance(drift, Drift)):
+        raise InputError(f"drift must be a Drift, such as Drift(shift=0.5); got {drift!r}.")
+    return None if drift is None or (drift.shift, drift.scale) == (0, 1) else drift
+
+
+def half_space_bound(margin: Any, shift: Any = 0.0, scale: Any = 1.0) -> Any:
+    """The exact worst case of a half-space ``margin`` deviations from the mean. It broadcasts.
+
+    >>> half_space_bound(np.array([0.5, 2, 3]), shift=1).tolist()
+    [1.0, 0.5, 0.2]
+    """
+    return 1 / (1 + np.clip((margin - shift) / scale, 0.0, 1e150) ** 2)
+
+
+def half_space_margin(bound: float) -> float:
+    """The margin at which a half-space has this worst case, without drift."""
+    return math.sqrt((1 - bound) / max(bound, 1e-300))
+
+
+def drift_factor(shift: Any, scale: Any = 1.0) -> Any:
+    """The least c such that a drifted moment matrix is at most c times the given one.
+
+    So drift multiplies no worst case, and no certificate's mean, by more. It broadcasts.
+
+    >>> float(drift_factor(1.5))
+    4.0
+    """
+    return ((np.hypot(shift, scale + 1) + np.hypot(shift, scale - 1)) / 2) ** 2
