@@ -31,7 +31,9 @@ def parse_priors(tokens: Sequence[str] | None, labels: Sequence[Hashable]) -> Pr
     return {parse_label(name, labels, "--priors"): value for name, value in pairs}
 
 
-def parse_label(text: str | None, labels: Sequence[Hashable], option: str) -> Hashable:
+def parse_label(
+    text: str | None, labels: Sequence[Hashable], option: str, *, kind: str = "class"
+) -> Hashable:
     """The class that an option names, in any case or as any spelling of its number."""
     if text is None:
         return None
@@ -39,7 +41,7 @@ def parse_label(text: str | None, labels: Sequence[Hashable], option: str) -> Ha
         matches = [label for label in labels if spelling(label) == spelling(text)]
         if len(matches) == 1:
             return matches[0]
-    raise InputError(f"{option} names no class {text!r}; the classes are {quoted(labels)}.")
+    raise InputError(f"{option} names no {kind} {text!r}; choose among {quoted(labels)}.")
 
 
 def refuse_unused(reason: str, **options: object) -> None:

@@ -1,0 +1,152 @@
+"""``cantelli bound``."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+import cantelli as ct
+from cantelli.cli.options import Json, Numbers, Several, parse_priors, refuse_unused
+from cantelli.cli.output import show
+from cantelli.cli.typed import two_classes, typed_table
+from cantelli.decisions.moment_errors import moment_errors
+from cantelli.decisions.ranked import CutoffName
+from cantelli.io.moments_file import is_moments_file
+from cantelli.model.labels import Priors
+from cantelli.model.published import Published
+
+if TYPE_CHECKING:
+    from cantelli.io.published import PublishedRows
+
+
+def bound(
+    file: Path | None = None,
+    /,
+    *,
+    mean: Numbers = None,
+    sd: Numbers = None,
+    se: Numbers = None,
+    n: Numbers = None,
+    labels: Several = None,
+    positive: str | None = None,
+    negative: str | None = None,
+    cutoff: CutoffName | None = None,
+    priors: Several = None,
+    confidence: float = 0.95,
+    per_feature: bool = False,
+    top: int = 50,
+    time_limit: float = 10,
+    decimal: Literal[".", ","] | None = None,
+    sheet: str | None = None,
+    as_json: Json = False,
+) -> None:
+    """Cut-offs and errors from means and SDs, or from a moments file: no rows are needed.
+
+    Example: `cantelli bound --mean 70 65 --sd 4 3.5 --n 120 80`
+
+    Example: `cantelli bound markers.csv --positive disease`
+
+    Parameters
+    ----------
+    file
+        A table with columns feature, class, n, mean, and sd or se; or a moments file.
+    mean
+        The mean of each class, in place of a file.
+    sd
+        The standard deviation of each class.
+    se
+        The standard error of each mean, in place of --sd. Needs --n.
+    n
+        The size of each group, which gives the figures limits.
+    labels
+        A name for each mean. The default is 0, 1 and so on.
+    positive
+        The class whose detection is the sensitivity. The default is the second.
+    negative
+        The class to compare it with, where there are more than two.
+    cutoff
+        minimax, the default, balances sensitivity and specificity. youden gives them the
+        highest sum if the classes are Gaussian.
+    priors
+        "equal", a number for each class in label order, or LABEL=NUMBER for each. The default
+        is equal, whatever the group sizes; a moments file has its own.
+    confidence
+        The confidence of every limit.
+    per_feature
+        Tighter limits, which hold for a feature chosen beforehand but not for the best of many.
+    top
+        How many features to print. The JSON has all.
+    time_limit
+        Seconds for each worst case of three or more classes. Stopping early can only raise it.
+    decimal
+        The decimal mark, where a table leaves it in doubt.
+    sheet
+        The sheet of a workbook.
+    as_json
+        Print JSON instead of the report.
+    """
+    if top < 1:
+        raise ct.InputError(f"--top must be 1 or more; got {top}.")
+    source = _source(file, mean, sd, se, n, labels, decimal, sheet)
+    chosen = {"positive": positive, "negative": negative, "cutoff": cutoff}
+    if isinstance(source, Published) and len(source.labels) > 2 and not any(chosen.values()):
+        source = source.class_moments()
+    if isinstance(source, ct.ClassMoments):
+        refuse_unused("with a moments file, whose rules use all features and classes", **chosen)
+        if priors:
+            source = _with_priors(source, parse_priors(priors, source.labels))
+        errors = moment_errors(source, confidence=confidence, time_limit=time_limit)
+        show(errors.to_dict, errors.__repr__, [], as_json=as_json)
+        return
+
+    pair = two_classes(source.labels, negative, positive)
+    table = source.select([label for label in source.labels if label in pair])
+    ranking = ct.rank_features(
+        table.means,
+        table.sds,
+        counts=table.counts,
+        priors=parse_priors(priors, table.labels),
+        features=table.features,
+        labels=table.labels,
+        positive=pair[1],
+        cutoff=cutoff or "minimax",
+        confidence=confidence,
+        simultaneous=not per_feature,
+    )
+    notes = [] if isinstance(source, Published) else [*source.notes]
+    if table.kind == "se":
+        notes.append("Each SD is the standard error times the square root of n.")
+    if file is not None and positive is None and negative is None:
+        notes.append(f"{pair[1]!r} is taken as the positive class. --positive changes that.")
+    show(ranking.to_dict, lambda: ranking.to_text(top=top), notes, as_json=as_json)
+
+
+def _source(
+    file: Path | None,
+    mean: list[float] | None,
+    sd: list[float] | None,
+    se: list[float] | None,
+    n: list[float] | None,
+    labels: list[str] | None,
+    decimal: Literal[".", ","] | None,
+    sheet: str | None,
+) -> "Published | PublishedRows | ct.ClassMoments":
+    if file is None:
+        refuse_unused("without a table", decimal=decimal, sheet=sheet)
+        return typed_table(mean, sd, se, n, labels)
+    refuse_unused("with a FILE", mean=mean, sd=sd, se=se, n=n, labels=labels)
+    if is_moments_file(file):
+        refuse_unused("with a moments file", decimal=decimal, sheet=sheet)
+        return ct.read_moments(file)
+    from cantelli.io.published import PublishedRows  # pandas is slow to load
+
+    return PublishedRows(file, decimal=decimal, sheet=sheet)
+
+
+def _with_priors(classes: ct.ClassMoments, priors: Priors) -> ct.ClassMoments:
+    return ct.ClassMoments(
+        classes.means,
+        classes.covariances,
+        priors=priors,
+        counts=classes.counts,
+        labels=classes.labels,
+        features=classes.features,
+    )

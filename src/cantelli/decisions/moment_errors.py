@@ -1,0 +1,75 @@
+"""The three rules and the Bayes error, from moments alone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from cantelli.bounds.bayes import worst_case_bayes_error
+from cantelli.bounds.error import worst_case_error
+from cantelli.decisions.figures import Figure, RuleErrors, Setting
+from cantelli.gaussian.error import gaussian_bayes_error, gaussian_error
+from cantelli.limits.binomial import check_confidence
+from cantelli.limits.summary import any_rule_limit, half_space_limit
+from cantelli.model.class_moments import ClassMoments, require_class_moments
+from cantelli.model.rule import Rule
+from cantelli.rules import lda, minimax, qda
+
+_RULES: dict[str, Callable[[ClassMoments], Rule]] = {"lda": lda, "qda": qda, "minimax": minimax}
+# For three classes or more. Stopping a solver early can only raise a worst case.
+_TOLERANCE = 1e-4
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MomentErrors:
+    """With counts, the rules were fitted to the sample that judges them.
+
+    The limits allow for that, since they hold for all rules at once. The other figures don't.
+    """
+
+    setting: Setting
+    classes: ClassMoments
+    rules: tuple[RuleErrors[float], ...]
+    bayes: Figure[float]
+
+    def to_dict(self) -> dict[str, Any]:
+        classes = self.classes
+        return {
+            **self.setting.to_dict(None if classes.counts is None else classes.counts.tolist()),
+            "features": list(classes.features or range(classes.dimension)),
+            "in_sample": classes.counts is not None,
+            **self.setting.errors_to_dict(self.rules, self.bayes),
+        }
+
+    def __repr__(self) -> str:
+        from cantelli.report.moment_errors import as_text  # rich loads only to print
+
+        return as_text(self)
+
+
+def moment_errors(
+    classes: ClassMoments, *, confidence: float = 0.95, time_limit: float | None = None
+) -> MomentErrors:
+    """``time_limit`` is for each of the four worst cases."""
+    check_confidence(confidence)
+    require_class_moments(classes)
+    classes.require_enough_rows()
+    rules = tuple(_judged(name, classes, confidence, time_limit) for name in _RULES)
+    worst = worst_case_bayes_error(classes, tolerance=_TOLERANCE, time_limit=time_limit)
+    limit = None if classes.counts is None else worst.limit(confidence)
+    bayes = Figure(gaussian_bayes_error(classes).value, worst.upper, limit)
+    setting = Setting(classes.labels, classes.priors, classes.priors_from_counts, confidence)
+    return MomentErrors(setting, classes, rules, bayes)
+
+
+def _judged(
+    name: str, classes: ClassMoments, confidence: float, time_limit: float | None
+) -> RuleErrors[float]:
+    rule = _RULES[name](classes)
+    worst = worst_case_error(rule, classes, tolerance=_TOLERANCE, time_limit=time_limit)
+    gaussian = gaussian_error(rule, classes)
+    is_cutoff = rule.is_linear and classes.dimension == 1 and len(classes) == 2
+    limit = half_space_limit if is_cutoff else any_rule_limit
+    parts = zip(gaussian.per_class.tolist(), worst.per_class.tolist(), classes.moments, strict=True)
+    per_class = (Figure(normal, most, limit(most, own, confidence)) for normal, most, own in parts)
+    total = None if classes.counts is None else worst.limit(confidence)
+    return RuleErrors(name, Figure(gaussian.value, worst.upper, total), tuple(per_class))

@@ -1,0 +1,137 @@
+"""What `rank_features` found: arrays for all features, and a `Marker` for each."""
+
+import math
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cantelli.decisions.figures import Figure, RuleErrors, Setting, plain_name
+from cantelli.model.arrays import Floats, Integers
+from cantelli.model.errors import InputError, quoted
+
+CutoffName: TypeAlias = Literal["minimax", "youden"]
+
+
+@dataclass(frozen=True)
+class Marker:
+    """One feature alone. A value is called positive if it is ``direction`` the ``cutoff``.
+
+    Where the means are equal, the direction is "none", the cut-off is NaN, and the figures
+    are those of always guessing the commoner class. ``sensitivity``, ``specificity`` and
+    ``error`` belong to the cut-off. ``bayes`` is the error of the best rule of any shape.
+    """
+
+    feature: Hashable
+    direction: str
+    cutoff: float
+    sensitivity: Figure[float]
+    specificity: Figure[float]
+    error: Figure[float]
+    auc: Figure[float]
+    bayes: Figure[float]
+    rules: tuple[RuleErrors[float], ...] = field(repr=False)
+    means: list[float] = field(repr=False)
+    sds: list[float] = field(repr=False)
+    counts: list[int] | None = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ranking:
+    """Print it for a table. Iterating gives each `Marker`, best first, and ``[name]`` gives one.
+
+    The arrays are the markers' fields, in the order of ``features``. ``order`` sorts them by
+    worst-case Bayes error, and then by AUC.
+    """
+
+    setting: Setting
+    positive: Hashable
+    cutoff_name: CutoffName
+    simultaneous: bool
+    features: tuple[Hashable, ...]
+    order: Integers
+    means: Floats
+    sds: Floats
+    counts: Floats | None
+    direction: NDArray[np.str_]
+    cutoff: Floats
+    sensitivity: Figure[Floats]
+    specificity: Figure[Floats]
+    error: Figure[Floats]
+    auc: Figure[Floats]
+    bayes: Figure[Floats]
+    rules: tuple[RuleErrors[Floats], ...]
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+    def __iter__(self) -> Iterator[Marker]:
+        return map(self._marker, self.order.tolist())
+
+    def __getitem__(self, feature: Hashable) -> Marker:
+        if feature not in self.features:
+            raise InputError(f"there is no feature {feature!r} among {quoted(self.features)}.")
+        return self._marker(self.features.index(feature))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every figure, in types that JSON can hold. A lone marker's keys are also at the top."""
+        markers = [self._marker_to_dict(marker) for marker in self]
+        shared = self.counts is not None and (self.counts == self.counts[:, :1]).all()
+        return {
+            **self.setting.to_dict(markers[0]["counts"] if shared else None),
+            "positive": plain_name(self.positive),
+            "cutoff_name": self.cutoff_name,
+            "simultaneous": self.simultaneous,
+            **(markers[0] if len(self) == 1 else {}),
+            "markers": markers,
+        }
+
+    def to_text(self, *, top: int = 10) -> str:
+        """The best features, as a table and sentences."""
+        from cantelli.report.ranking import as_text  # rich loads only to print
+
+        return as_text(self, top)
+
+    __repr__ = to_text
+
+    def _marker(self, index: int) -> Marker:
+        def one(figure: Figure[Floats]) -> Figure[float]:
+            gaussian, worst_case, limits = figure
+            limit = None if limits is None else limits.item(index)
+            return Figure(gaussian.item(index), worst_case.item(index), limit)
+
+        return Marker(
+            self.features[index],
+            self.direction.item(index),
+            self.cutoff.item(index),
+            one(self.sensitivity),
+            one(self.specificity),
+            one(self.error),
+            one(self.auc),
+            one(self.bayes),
+            tuple(RuleErrors(r.name, one(r.total), (*map(one, r.per_class),)) for r in self.rules),
+            self.means[:, index].tolist(),
+            self.sds[:, index].tolist(),
+            None if self.counts is None else list(map(int, self.counts[:, index])),
+        )
+
+    def _marker_to_dict(self, marker: Marker) -> dict[str, Any]:
+        def rate(figure: Figure[float], chance: float) -> dict[str, Any]:
+            least = figure.worst_case if figure.limit is None else figure.limit
+            return figure.to_dict(least > chance)
+
+        return {
+            "feature": plain_name(marker.feature),
+            "means": marker.means,
+            "sds": marker.sds,
+            "counts": marker.counts,
+            "direction": marker.direction,
+            "cutoff": marker.cutoff if math.isfinite(marker.cutoff) else None,
+            "sensitivity": rate(marker.sensitivity, 0),
+            "specificity": rate(marker.specificity, 0),
+            "auc": rate(marker.auc, 0.5),
+            "error": marker.error.to_dict(marker.error.beats(self.setting.guessing_error)),
+            **self.setting.errors_to_dict(marker.rules, marker.bayes),
+        }

@@ -1,0 +1,135 @@
+"""Each feature alone, from the means and standard deviations of two classes."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cantelli.decisions.figures import Setting
+from cantelli.decisions.markers import Markers
+from cantelli.decisions.ranked import CutoffName, Ranking
+from cantelli.limits.binomial import check_confidence
+from cantelli.model.arrays import Floats, as_floats, as_names, column_names, positions
+from cantelli.model.errors import InputError, quoted
+from cantelli.model.labels import Priors, as_priors, per_class
+from cantelli.model.published import Published
+
+
+def rank_features(
+    means: ArrayLike,
+    sds: ArrayLike,
+    *,
+    counts: ArrayLike | Mapping[Any, int] | None = None,
+    priors: Priors = None,
+    features: Iterable[str] | None = None,
+    labels: Iterable[Hashable] | None = None,
+    positive: Hashable | None = None,
+    cutoff: CutoffName = "minimax",
+    confidence: float = 0.95,
+    simultaneous: bool = True,
+) -> Ranking:
+    """Give each feature a cut-off, and its sensitivity, specificity, AUC and error.
+
+    Each feature is judged alone. Means and SDs say nothing of how features combine.
+
+    Parameters
+    ----------
+    means, sds : (2, d) arrays, a row for each class; or two numbers each, for one feature
+        ``sds`` are standard deviations, not standard errors. Data frames, such as those of
+        ``groupby(label).mean()`` and ``.std()``, bring their names and are matched by them.
+    counts : two integers, a mapping by label, or a (2, d) array, optional
+        The group sizes, which give each figure a limit. They leave the priors equal.
+    priors : two numbers, a mapping by label, or "equal" (the default)
+        They weigh the errors. Neither cut-off depends on them.
+    positive : label, optional
+        The class whose detection is the sensitivity. By default the second.
+    cutoff : "minimax" or "youden"
+        "minimax" makes the lesser of sensitivity and specificity as high as it can be, both at
+        worst and if Gaussian. "youden" makes their sum as high as it can be if Gaussian.
+    simultaneous : bool
+        Make the limits hold for all features at once, and so for whichever comes out on top.
+        Without it they are tighter, but hold only for a feature that was chosen beforehand.
+
+    Examples
+    --------
+    >>> ranking = rank_features(
+    ...     [[5.0, 130], [9.0, 140]], [[0.5, 15], [1.5, 20]], features=["glucose", "pressure"]
+    ... )
+    >>> best, other = ranking
+    >>> best.feature, best.direction, best.cutoff
+    ('glucose', 'above', 6.0)
+    >>> round(best.sensitivity.gaussian, 3), best.sensitivity.worst_case
+    (0.977, 0.8)
+    """
+    check_confidence(confidence)
+    if cutoff not in ("minimax", "youden"):
+        raise InputError(f"cutoff must be 'minimax' or 'youden'; got {cutoff!r}.")
+    table = _as_table(means, sds, counts, features, labels)
+    classes, size = table.labels, table.means.shape[1]
+    if positive is not None and positive not in classes:
+        raise InputError(f"positive names no class {positive!r}; they are {quoted(classes)}.")
+    setting = Setting(classes, as_priors(priors, classes), False, confidence)
+    if not setting.priors.all():
+        raise InputError("a prior of 0 leaves one class, and nothing to tell apart.")
+
+    # Bonferroni's inequality, which holds however the features depend on each other.
+    shared = 1 - (1 - confidence) / size if simultaneous else confidence
+    exponents = np.frexp(np.maximum(np.abs(table.means), table.sds).max(axis=0))[1]
+    scaled = np.ldexp([table.means, table.sds], -exponents)
+    markers = Markers(scaled[0], scaled[1], table.counts, setting.priors, shared)
+    cutoffs = {"minimax": markers.minimax_cutoff(), "youden": markers.youden_cutoff()}
+    errors = {name: markers.cutoff_errors(name, cutoffs[name]) for name in {"minimax", cutoff}}
+    lda = markers.lda_errors()
+    qda, place = markers.qda_errors(lda), 1 if positive is None else classes.index(positive)
+    bayes, auc = markers.bayes_error(qda), markers.auc()
+    signs = np.sign(markers.means[place] - markers.means[1 - place]).astype(int)
+    return Ranking(
+        setting=setting,
+        positive=classes[place],
+        cutoff_name=cutoff,
+        simultaneous=simultaneous,
+        features=table.features or tuple(range(size)),
+        order=np.lexsort((-auc.gaussian, bayes.worst_case)),
+        means=table.means,
+        sds=table.sds,
+        counts=table.counts,
+        direction=np.array(["none", "above", "below"])[signs],
+        cutoff=np.ldexp(cutoffs[cutoff], exponents),
+        sensitivity=errors[cutoff].per_class[place].complement(),
+        specificity=errors[cutoff].per_class[1 - place].complement(),
+        error=errors[cutoff].total,
+        auc=auc,
+        bayes=bayes,
+        rules=(lda, qda, errors["minimax"]),
+    )
+
+
+def _as_table(means: Any, sds: Any, counts: Any, features: Any, labels: Any) -> Published:
+    centers = _by_class(means, "means", like=means)
+    size = centers.shape[1]
+    if labels is None:
+        labels = means.index if hasattr(means, "iloc") else range(2)
+    labels = as_names(labels, 2, "labels")
+    features = column_names(means) if features is None else as_names(features, size, "features")
+    if counts is not None and np.ndim(counts) < 2:
+        counts = per_class(counts, labels, "counts")[:, None].repeat(size, axis=1)
+    elif counts is not None:
+        counts = _by_class(counts, "counts", like=means)
+    return Published(labels, features, centers, _by_class(sds, "sds", like=means), counts)
+
+
+def _by_class(values: Any, what: str, *, like: Any) -> Floats:
+    """A (2, d) array, with a data frame's rows and columns in the order of another's."""
+    array, shape = as_floats(values, what), np.shape(like)
+    if array.shape != shape or shape[:1] != (2,) or array.ndim > 2 or not array.size:
+        wanted = "(2, features)" if values is like else f"{shape}, as means has"
+        raise InputError(
+            f"{what} must have a row for each of two classes: shape {wanted}; got {array.shape}."
+        )
+    if hasattr(values, "iloc") and hasattr(like, "iloc"):
+        for axis, (wanted, found) in enumerate(zip(like.axes, values.axes, strict=True)):
+            if not wanted.equals(found):
+                order = positions(wanted, found, f"means and {what} have different names")
+                array = array.take(order, axis)
+    return array.reshape(2, -1)

@@ -1,0 +1,80 @@
+"""Means and spreads as a paper gives them: each feature alone, with no covariances."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from cantelli.model.arrays import Flags, Floats, binary_scale
+from cantelli.model.class_moments import ClassMoments
+from cantelli.model.errors import InputError, MomentError
+from cantelli.model.moments import Moments
+
+Spread: TypeAlias = Literal["sd", "se"]
+
+SPREADS: dict[Spread, str] = {"sd": "standard deviation", "se": "standard error"}
+
+
+@dataclass(frozen=True, eq=False)
+class Published:
+    """Arrays have a row for each class and a column for each feature."""
+
+    labels: tuple[Hashable, ...]
+    features: tuple[str, ...] | None
+    means: Floats
+    spreads: Floats
+    counts: Floats | None
+    kind: Spread = "sd"
+
+    def __post_init__(self) -> None:
+        self._require(self.spreads >= 0, self.spreads, SPREADS[self.kind], "it can't be negative")
+        if self.counts is not None:
+            whole = (self.counts >= 2) & (self.counts < 2**53) & (self.counts % 1 == 0)
+            self._require(whole, self.counts, "n", "a spread needs a whole number, 2 or more")
+        elif self.kind == "se":
+            raise InputError(
+                "a standard error becomes a standard deviation only with the size of its group. "
+                "Give n for each class."
+            )
+
+    @property
+    def sds(self) -> Floats:
+        if self.kind == "sd" or self.counts is None:
+            return self.spreads
+        return self.spreads * np.sqrt(self.counts)
+
+    @property
+    def unit(self) -> float:
+        """A power of two in which the variances neither overflow nor vanish."""
+        return binary_scale(float(np.abs([self.means, self.sds]).max()))
+
+    def moments(self, label: Hashable) -> Moments:
+        """Those of one class of a single feature, in `unit`."""
+        row, unit = self.labels.index(label), self.unit
+        count = None if self.counts is None else int(self.counts.item(row))
+        return Moments(self.means[row] / unit, (self.sds[row] / unit) ** 2, count=count)
+
+    def class_moments(self) -> ClassMoments:
+        """Those of all classes of a single feature, in `unit`."""
+        means, sds = np.array([self.means, self.sds])[..., 0] / self.unit
+        counts = None if self.counts is None else self.counts[:, 0]
+        return ClassMoments(means, sds**2, counts=counts, labels=self.labels)
+
+    def select(self, labels: Sequence[Hashable]) -> "Published":
+        """The table of these classes alone."""
+        rows = [self.labels.index(label) for label in labels]
+        counts = None if self.counts is None else self.counts[rows]
+        return Published(
+            tuple(labels), self.features, self.means[rows], self.spreads[rows], counts, self.kind
+        )
+
+    def _require(self, valid: Flags, values: Floats, what: str, demand: str) -> None:
+        if not valid.all():
+            row, column = np.argwhere(~valid)[0].tolist()
+            name = self.features[column] if self.features else column
+            where = f" for feature {name!r}" if self.features or values.shape[1] > 1 else ""
+            raise MomentError(
+                f"the {what} of class {self.labels[row]!r}{where} is {values[row, column]:g}, "
+                f"but {demand}."
+            )

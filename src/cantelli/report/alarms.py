@@ -1,0 +1,137 @@
+"""Thresholds for a false-alarm rate, as a table and sentences."""
+
+import itertools
+import math
+
+from rich.table import Table
+
+from cantelli.decisions.alarms import Alarm, Alarms, Side
+from cantelli.decisions.figures import Figure
+from cantelli.report import page
+from cantelli.report.words import printable
+
+_METHODS = {
+    "order_statistic": "order statistic",
+    "limit": "moments, limit",
+    "worst_case": "moments",
+    "gaussian": "Gaussian",
+}
+_SCORES = {
+    "lda": "the log likelihood ratio of LDA",
+    "qda": "the log likelihood ratio of QDA",
+    "mahalanobis": "the squared Mahalanobis distance from the negative class",
+    "given": "the one that was given",
+}
+
+
+def as_text(alarms: Alarms) -> str:
+    return page.page([_lead(alarms), _setting(alarms), _table(alarms), _methods(alarms)])
+
+
+def rule(alarms: Alarms, alarm: Alarm) -> str:
+    """The threshold, rounded only to the side of fewer alarms."""
+    if alarms.direction == "above":
+        return f"> {page.short_number(alarm.threshold, 0, alarm.leeway)}"
+    return f"< {page.short_number(alarm.threshold, alarm.leeway, 0)}"
+
+
+def _lead(alarms: Alarms) -> str:
+    best, rate, level = alarms.thresholds[0], page.level(alarms.rate), page.level(alarms.confidence)
+    advice = f"Raise an alarm if the score is {rule(alarms, best)}."
+    count, least = alarms.negative.rows, alarms.least_rate
+    if best.method == "order_statistic":
+        return (
+            f"{advice} With {level} confidence, false alarms are then at most {rate}, whatever "
+            "the distribution. This is exact if the rows are independent, and the score was not "
+            "fitted to them."
+        )
+    if count is None or least is None:
+        return (
+            f"{advice} False alarms are then guaranteed to be at most {rate}, for any "
+            "distribution with these moments, taken as exact."
+        )
+    if best.method == "limit":
+        return (
+            f"{advice} With approximately {level} confidence, false alarms are then at most "
+            f"{rate}, for any distribution with the population's moments."
+        )
+    caveat = "Those below take the sample's moments as exact, and may give more false alarms."
+    if count >= alarms.rows_needed:
+        return (
+            f"The moments of {count} negative rows are too uncertain for a threshold with {level} "
+            f"confidence. The scores themselves would give an exact one. {caveat}"
+        )
+    return (
+        f"An exact threshold for {rate} false alarms, with {level} confidence, needs "
+        f"{alarms.rows_needed} negative rows. There are {count}, which can vouch for "
+        f"{_share(least, up=True)} at best. {caveat}"
+    )
+
+
+def _setting(alarms: Alarms) -> str:
+    score, text = alarms.score, ""
+    if score.q is not None:
+        text = f"The score is {_SCORES[score.name]}; the JSON has its coefficients. "
+    elif score.name:
+        text = f"The score is {printable(score.name)}. "
+    text += f"Negative: {_side(alarms.negative)}."
+    return text if alarms.positive is None else f"{text} Positive: {_side(alarms.positive)}."
+
+
+def _side(side: Side) -> str:
+    names = ", ".join(map(page.class_name, side.labels[:5])) or "all"
+    names += f" and {len(side.labels) - 5} more" * (len(side.labels) > 5)
+    return names if side.rows is None else f"{names} ({side.rows} rows)"
+
+
+def _table(alarms: Alarms) -> Table:
+    bases = ["seen"]
+    if not alarms.from_scores:
+        bases = ["Gaussian", "worst"] + ["limit"] * (alarms.negative.rows is not None)
+    groups = ["False\nalarms"] + ["\nDetected"] * (alarms.positive is not None)
+    first, *others = bases
+    titles = [[f"{group}\n{first}", *(f"\n\n{base}" for base in others)] for group in groups]
+    table = page.table("\n\nMethod", ["\n\nAlarm if"], list(itertools.chain(*titles)))
+    for each in alarms.thresholds:
+        table.add_row(
+            _METHODS[each.method],
+            rule(alarms, each),
+            *_false_alarms(each.false_alarms, alarms.rate),
+            *_detection(each.detection),
+        )
+    return table
+
+
+def _false_alarms(rates: float | Figure[float], budget: float) -> list[str]:
+    if not isinstance(rates, Figure):
+        return [_share(rates)]
+    least = budget / 100
+    cells = [_share(rate) if not 0 < rate < least else f"<{_share(least)}" for rate in rates[:2]]
+    return cells if rates.limit is None else [*cells, _share(rates.limit, up=True)]
+
+
+def _detection(rates: float | Figure[float] | None) -> list[str]:
+    if isinstance(rates, Figure):
+        return page.success_cells(rates)
+    return [] if rates is None else [page.success(rates)]
+
+
+def _share(fraction: float, *, up: bool = False) -> str:
+    """Three digits, as a budget may be far below 0.1%. Limits round ``up``."""
+    if not fraction:
+        return "0%"
+    step = 10.0 ** (math.floor(math.log10(fraction)) - 2)
+    return page.level(
+        (math.ceil(round(fraction / step, 4)) if up else round(fraction / step)) * step
+    )
+
+
+def _methods(alarms: Alarms) -> str:
+    spread = "variance" if alarms.score.q is None else "covariance"
+    text = f'"moments" holds for every shape with the negative class\'s mean and {spread}.'
+    if any(each.method == "limit" for each in alarms.thresholds):
+        text += ' "moments, limit" also allows for their sampling error.'
+    text += ' "Gaussian" holds for that one shape, and real tails often overshoot it.'
+    if alarms.score.fitted and alarms.negative.rows is not None:
+        text += " The score was fitted to these same rows, which only the limits allow for."
+    return f"{text} Thresholds are rounded to the side of fewer alarms."
