@@ -190,10 +190,13 @@ def study(population, repeats):
     truth = population.moments()
     bayes = ct.worst_case_bayes_error(truth).upper
     pools = [population.rows(rng, code, POOL, 1) for code in population.codes]
+    return covered(one_repeat(population, rng, truth, bayes, pools) for _ in range(repeats))
+
+
+def covered(repeats):
     tally = {}
-    for _ in range(repeats):
-        for name, limit, value in one_repeat(population, rng, truth, bayes, pools):
-            tally[name] = tally.get(name, 0) + np.array([limit >= value - 1e-9, 1])
+    for name, limit, value in itertools.chain.from_iterable(repeats):
+        tally[name] = tally.get(name, 0) + np.array([limit >= value - 1e-9, 1])
     return tally
 
 
@@ -206,7 +209,7 @@ def kind_of(name):
     return "worst-case Bayes" if kind == "Bayes" else "Bound.limit"
 
 
-def report(chosen, repeats, options):
+def report(chosen, repeats, options, study=study, kind_of=kind_of):
     """Print the table of these populations, and return how many limits fail."""
     with ProcessPoolExecutor(options.workers) as pool:
         tallies = list(pool.map(study, chosen, itertools.repeat(repeats)))
@@ -238,14 +241,19 @@ def report(chosen, repeats, options):
     return failures
 
 
-def main():
-    studies = {"two": (two_class_populations, 300), "more": (many_class_populations, 80)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--classes", choices=studies, help="two, or three and five (default both)")
-    parser.add_argument("--repeats", type=int, help="by default 300 for two classes, else 80")
+def arguments(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--repeats", type=int, help="samples from each population")
     parser.add_argument("--only", default="", help="populations whose description holds this")
     parser.add_argument("--cells", action="store_true", help="list every cell below 94%%")
     parser.add_argument("--workers", type=int, help="processes; by default one a core")
+    return parser
+
+
+def main():
+    studies = {"two": (two_class_populations, 300), "more": (many_class_populations, 80)}
+    parser = arguments(__doc__)
+    parser.add_argument("--classes", choices=studies, help="two, or three and five (default both)")
     options = parser.parse_args()
 
     failures = 0

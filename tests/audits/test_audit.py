@@ -192,7 +192,7 @@ def test_more_confidence_raises_every_limit(cancer):
     [
         ({"X": np.full((20, 2), np.inf)}, "inf in row 0, feature 0"),
         ({"X": np.zeros((20, 2, 2))}, "shape"),
-        ({"X": np.zeros((20, 5001))}, "up to 5000 features"),
+        ({"X": np.broadcast_to(0.0, (5002, 5001)), "y": np.arange(5002) % 2}, "up to 5000 feat"),
         ({"X": np.zeros((0, 2)), "y": []}, "no rows"),
         ({"y": np.zeros(19)}, "each of 20 rows"),
         ({"y": ["a"] * 20}, "only one class, 'a', with 20 rows"),
@@ -203,7 +203,7 @@ def test_more_confidence_raises_every_limit(cancer):
         ({"priors": [0, 1]}, "class 0 has prior 0"),
         ({"groups": np.arange(20) // 5}, "class 0 has only 4 groups"),
         ({"X": np.arange(20) * 1e-200}, "feature 0 varies on a scale"),
-        ({"X": pd.DataFrame({"a": 1.0, "b": ["u"] * 20})}, "column 'b' of X"),
+        ({"X": pd.DataFrame({"a": 1.0, "b": ["u"] * 20}), "features": ["a", "b"]}, "column 'b'"),
         ({"confidence": 95}, "confidence"),
         ({"rng": -1}, "seed"),
     ],

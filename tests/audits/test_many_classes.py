@@ -139,7 +139,7 @@ def test_a_fold_may_lack_a_class(rng):
 
 def test_a_class_that_one_fold_holds_is_refused():
     with pytest.raises(ct.InputError, match="class 'c' are so tied"):
-        require_training("abc", np.arange(3).repeat(5), np.array([*range(5)] * 2 + [0, 0, 0, 0, 1]))
+        require_training("abc", np.transpose([[1] * 5, [1] * 5, [4, 1, 0, 0, 0]]))
 
 
 def test_many_classes_get_a_table_of_their_own(rng):
@@ -157,14 +157,12 @@ def test_many_classes_get_a_table_of_their_own(rng):
 
 
 @pytest.mark.parametrize(
-    ("rows", "width", "classes", "grouped", "message"),
+    ("rows", "width", "classes", "message"),
     [
-        (1010, 1, 101, False, "101 different values in 1010 rows.*up to 100 classes"),
-        (500, 1000, 100, False, r"100 classes takes up to \d+ features; got 1000"),
-        (100_001, 1, 100, True, "100 classes takes up to 100000 groups"),
+        (1010, 1, 101, "101 different values in 1010 rows.*up to 100 classes"),
+        (500, 1000, 100, r"100 classes takes up to \d+ features, .* got 1000 features in 500"),
     ],
 )
-def test_jobs_past_the_limits_are_refused(rows, width, classes, grouped, message):
-    index = np.arange(rows)
+def test_jobs_past_the_limits_are_refused(rows, width, classes, message):
     with pytest.raises(ct.InputError, match=message):
-        ct.audit(np.zeros((rows, width)), index % classes, groups=index if grouped else None)
+        ct.audit(np.zeros((rows, width)), np.arange(rows) % classes)

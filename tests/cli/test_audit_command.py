@@ -54,7 +54,33 @@ def test_the_report_shows_every_figure_in_80_columns(run, cancer):
 def test_gate(run, options, status, message):
     got, out, err = run("--example", "breast-cancer", "--json", *options)
     assert got == status and message in err
-    assert json.loads(out)["gate"]["passed"] == (status == 0)
+    gate = json.loads(out)["gate"]
+    assert gate["passed"] == (status == 0) == (gate["drift_tolerance"] is not None)
+
+
+def test_the_report_gives_the_drift_within_the_gate(run, cancer):
+    out = " ".join(
+        run("--example", "breast-cancer", "--max-error", 0.35, "--rule", "lda")[1].split()
+    )
+    shift = ct.audit(*cancer).drift_tolerance(0.35, "lda")
+    assert f"may shift by {shift} of its standard deviations before" in out and "passes 35%" in out
+
+
+def test_scores(run, file, cancer):
+    options = ["--score", "worst radius", "--positive", "Malignant", "--threshold", 16.8]
+    expected = ct.audit_scores(
+        cancer[0]["worst radius"], cancer[1], positive="malignant", threshold=16.8, order=4
+    )
+    assert run(file, "--label", "label", *options, "--order", 4) == (0, f"{expected}\n", "")
+    status, _, err = run(file, "--label", "label", *options, "--max-error", 0.01)
+    assert status == 1 and "limit of the model" in err
+
+
+def test_a_missing_score_is_refused(run, tmp_path):
+    (tmp_path / "t.csv").write_text("y,p\n" + "a,0.1\nb,0.8\n" * 9 + "a,NA\n")
+    options = ["--label", "y", "--score", "p", "--positive", "b", "--threshold", -0.5]
+    status, _, err = run(tmp_path / "t.csv", *options)
+    assert status == 2 and "'p' is missing in 1 of the rows" in err
 
 
 @pytest.mark.parametrize(
@@ -97,6 +123,9 @@ def test_labels_stay_text(run, tmp_path, cancer):
         (["FILE", "--label", "label", "--priors", "even"], "--priors takes"),
         (["FILE", "--label", "label", "--max-error", "25"], "fraction"),
         (["FILE", "--label", "label", "--colour"], "--colour"),
+        (["FILE", "--label", "label", "--score", "mean area"], "--positive"),
+        (["FILE", "--label", "label", "--order", "4"], "--order can't be used without --score"),
+        (["FILE", "--label", "label", "--rule", "model"], "--rule is 'model' with --score"),
     ],
 )
 def test_bad_input_gives_a_message_and_no_number(run, file, arguments, message):

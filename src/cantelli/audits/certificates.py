@@ -4,6 +4,9 @@ Any certificate is valid, and a rough one is only higher. The clock plays no par
 repeats.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from cantelli.bounds.bayes import worst_case_bayes_error
@@ -37,8 +40,8 @@ def error_certificates(rule: Rule, training: ClassMoments) -> list[Certificate]:
     return list(bound.certificate)
 
 
-def bayes_risks(training: ClassMoments, blocks: list[Floats]) -> list[Floats]:
-    """How often one randomised rule can miss each row, of a block for each class."""
+def bayes_risks(training: ClassMoments) -> list[Callable[[Floats], Floats]]:
+    """For each class, a function that is at least the chance of one randomised rule to miss it."""
     size, center = len(training), training.priors @ training.means
     # Features that were constant in training are dropped, or a row that differs there would
     # cost without bound. Like any projection, that can only raise the Bayes error.
@@ -54,8 +57,11 @@ def bayes_risks(training: ClassMoments, blocks: list[Floats]) -> list[Floats]:
     steps = _BAYES_STEPS if size <= _CROWD else _CROWDED_BAYES_STEPS
     steps *= _affordable(size, len(axes))
     bound = worst_case_bayes_error(projected, tolerance=_TOLERANCE, max_steps=steps, progress=False)
-    pairs = zip(bound.certificate, blocks, strict=True)
-    return [risk((block - center) @ axes.T) for risk, block in pairs]
+    return [partial(_on_axes, risk, center, axes) for risk in bound.certificate]
+
+
+def _on_axes(risk: Certificate, center: Floats, axes: Floats, rows: Floats) -> Floats:
+    return risk((rows - center) @ axes.T)
 
 
 def _affordable(classes: int, dimension: int) -> bool:

@@ -1,4 +1,4 @@
-"""What one fold's fit says of each held-out row. ``blocks`` holds the rows of each class.
+"""What one fold's fit says of held-out rows, which come one class at a time.
 
 A linear score of two classes is judged by its margins, and all else by a certificate. That
 is above the error on the whole space, whatever moments it was built for. So its mean on
@@ -6,50 +6,57 @@ fresh rows estimates an upper bound on the worst case, without bias.
 """
 
 import math
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
 from cantelli.audits.certificates import bayes_risks, error_certificates
+from cantelli.audits.forms import Form, Heights, Margins
 from cantelli.model.arrays import Flags, Floats
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.quadratic import Quadratic
 from cantelli.model.rule import Rule
 from cantelli.rules.hyperplane import overlap_score
 
-
-def has_margins(rule: Rule) -> bool:
-    return len(rule.scores) == 2 and rule.is_linear
+Evidence = Sequence[Callable[[Floats], Floats]]
 
 
-def misses(rule: Rule, block: Floats, code: int) -> Flags:
-    """Which rows of one class are misclassified."""
-    if len(rule.scores) == 2:
-        return np.not_equal((rule.scores[1] - rule.scores[0]).on_rows(block) > 0, code)
-    wrong: Flags = np.argmax([score.on_rows(block) for score in rule.scores], axis=0) != code
-    return wrong
+class Judge:
+    """One rule of one fold, with the evidence on its worst case for each class."""
+
+    def __init__(self, rule: Rule, training: ClassMoments) -> None:
+        self._scores = rule.scores
+        self._lead = rule.scores[1] - rule.scores[0] if len(rule.scores) == 2 else None
+        self.form: Form
+        if self._lead is not None and rule.is_linear:
+            self.form, self._evidence = Margins(), _margins(self._lead, training)
+        else:
+            self.form, self._evidence = Heights(), error_certificates(rule, training)
+
+    def misses(self, rows: Floats, code: int) -> Flags:
+        if self._lead is not None:
+            return np.not_equal(self._lead.on_rows(rows) > 0, code)
+        wrong: Flags = np.argmax([score.on_rows(rows) for score in self._scores], axis=0) != code
+        return wrong
+
+    def __call__(self, rows: Floats, code: int) -> tuple[Flags, Floats]:
+        """Which rows are misclassified, and the evidence."""
+        evidence = self._evidence[code](rows)
+        if isinstance(self.form, Margins):
+            return evidence <= 0 if code else evidence < 0, evidence
+        wrong = self.misses(rows, code)
+        return wrong, np.maximum(evidence, wrong)
 
 
-def judge(rule: Rule, training: ClassMoments, blocks: list[Floats]) -> list[tuple[Flags, Floats]]:
-    """For each class's rows: which are misclassified, and the evidence."""
-    if has_margins(rule):
-        first, second = _margins(rule.scores[1] - rule.scores[0], training, blocks)
-        return [(first < 0, first), (second <= 0, second)]
-    certificates = error_certificates(rule, training)
-    wrong = [misses(rule, block, code) for code, block in enumerate(blocks)]
-    return [
-        (errs, np.maximum(certificate(block), errs))
-        for errs, certificate, block in zip(wrong, certificates, blocks, strict=True)
-    ]
-
-
-def overlap_evidence(training: ClassMoments, blocks: list[Floats]) -> list[Floats]:
+def overlap_evidence(training: ClassMoments) -> Evidence:
     """For the Bayes error: margins along the axis of worst overlap, or else certificates."""
     if len(training) == 2:
-        return _margins(overlap_score(training), training, blocks)
-    return bayes_risks(training, blocks)
+        return _margins(overlap_score(training), training)
+    return bayes_risks(training)
 
 
-def _margins(score: Quadratic, training: ClassMoments, blocks: list[Floats]) -> list[Floats]:
+def _margins(score: Quadratic, training: ClassMoments) -> Evidence:
     """Distances to the right side of a cut, scaled so that the folds can be pooled.
 
     The unit holds the training gap as well as the deviation. Where the classes are far
@@ -57,4 +64,8 @@ def _margins(score: Quadratic, training: ClassMoments, blocks: list[Floats]) -> 
     """
     variance = np.mean([score.gradient @ m.covariance @ score.gradient for m in training.moments])
     unit = math.hypot(math.sqrt(variance), np.ptp(score.on_rows(training.means))) or 1.0
-    return [score.on_rows(blocks[0]) / -unit, score.on_rows(blocks[1]) / unit]
+    return [partial(_scaled, score, sign * unit) for sign in (-1, 1)]
+
+
+def _scaled(score: Quadratic, unit: float, rows: Floats) -> Floats:
+    return score.on_rows(rows) / unit

@@ -1,17 +1,29 @@
-"""From what happened to each held-out row, to estimates with limits."""
+"""From what happened to the held-out rows, to estimates with limits."""
 
 import math
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
-from cantelli.audits.crossfit import Trial
-from cantelli.audits.result import BayesFigures, ClassFigures, Estimate, RuleFigures, WorstCase
+from cantelli.audits.forms import Form, Margins
+from cantelli.audits.ledger import Ledger, Trial
+from cantelli.audits.result import (
+    Audit,
+    BayesFigures,
+    ClassFigures,
+    ClassShare,
+    Cut,
+    Estimate,
+    RuleFigures,
+    Verdict,
+    WorstCase,
+)
 from cantelli.audits.sample import Sample
 from cantelli.limits.binomial import clopper_pearson
-from cantelli.limits.bootstrap import Draws, phantom_bootstrap
+from cantelli.limits.bootstrap import Draws, phantom_bootstrap, upper_percentile
 from cantelli.model.arrays import Floats
 from cantelli.model.labels import guessing_error
-from cantelli.model.rule import Rule
 from cantelli.solvers.frontier import Frontier
 
 # Cross-fitting at most doubles a variance.
@@ -19,46 +31,66 @@ _MOST_INFLATION = 2.0
 
 
 def measure(
-    trials: dict[str, Trial], overlap: Floats, sample: Sample, rng: np.random.Generator
-) -> tuple[tuple[RuleFigures, ...], BayesFigures]:
-    """Every figure of an audit, from one bootstrap."""
-    two = len(sample.labels) == 2
-    evidence = [(trial.evidence, trial.has_margins) for trial in trials.values()]
-    tables = [_columns(*each, sample) for each in [*evidence, (overlap, two)]]
-    columns, phantoms = (np.hstack(parts) for parts in zip(*tables, strict=True))
-    means, shares = phantom_bootstrap(
-        columns, phantoms, sample.codes, sample.groups, sample.confidence, rng
-    )
-    if not sample.priors_from_counts:
-        shares[:] = sample.priors
-    edges = np.cumsum([phantom.shape[1] for _, phantom in tables])[:-1]
-    *of_rules, of_overlap = (Draws(part, shares) for part in np.split(means, edges, axis=2))
-
+    trials: dict[str, Trial],
+    overlap: Ledger,
+    sample: Sample,
+    notes: Sequence[str],
+    cut: Cut | None = None,
+) -> Audit:
+    """Every figure of an audit. ``cut`` is given for scores that were fixed in advance."""
+    *of_rules, of_overlap = _draws([*(each.ledger for each in trials.values()), overlap], sample)
     rules = tuple(
         _rule_figures(name, trial, draws, sample)
         for (name, trial), draws in zip(trials.items(), of_rules, strict=True)
     )
-    if two:  # the axis of worst overlap is a minimax normal, and as unsteady as that rule
-        bayes = _bayes(
-            _score_overlaps(of_overlap), _inflation(trials["minimax"], sample), shares, sample
-        )
+    if isinstance(overlap.form, Margins):
+        # The axis of worst overlap is a minimax normal, and as unsteady as that rule.
+        like = trials["model" if cut else "minimax"]
+        overlaps, inflation = _score_overlaps(overlap.form, of_overlap), _inflation(like, sample)
     else:  # a class may take the certificate 1 instead, whatever the others have
-        overlaps = np.vecdot(of_overlap.means[..., 0].clip(0, 1), shares)
-        bayes = _bayes(
-            np.minimum(overlaps, guessing_error(shares)), _MOST_INFLATION, shares, sample
-        )
-    # Guessing is a rule too, and on noise the best.
-    return rules, BayesFigures(min(sample.guessing, *(rule.gaussian for rule in rules)), bayes)
+        like, inflation = trials["lda"], _MOST_INFLATION
+        overlaps = np.vecdot(overlap.form.worst(of_overlap.means), of_overlap.shares)
+        overlaps = np.minimum(overlaps, guessing_error(of_overlap.shares))
+    limit = _bayes_limit(overlaps, inflation, of_overlap.shares, sample)
+    assumes = "score moments" if cut else like.assumes
+    worst = WorstCase.judged(overlaps[0], limit, sample.guessing, assumes)
+    # Guessing is a rule too, and on noise the best. A score's Gaussian error is not the features'.
+    gaussian = [rule.gaussian for rule in rules if cut or rule.worst_case.assumes == assumes]
+
+    table = sample.table
+    return Audit(
+        rows=int(table.counts.sum()),
+        features=table.features,
+        notes=(*table.notes, *sample.units.notes, *notes),
+        confidence=sample.confidence,
+        seed=sample.seed,
+        classes=tuple(map(ClassShare, table.labels, table.counts.tolist(), sample.priors.tolist())),
+        priors_from_counts=sample.priors_from_counts,
+        guessing_error=sample.guessing,
+        rules=rules,
+        bayes=BayesFigures(min(sample.guessing, *gaussian), worst),
+        cut=cut,
+        verdict=_verdict(trials["model"], rules, worst, sample) if "model" in trials else None,
+    )
 
 
-def _columns(evidence: Floats, margins: bool, sample: Sample) -> tuple[Floats, Floats]:
-    """The columns whose means give a worst case, and each class's phantom row."""
-    parts = [evidence[chosen] for chosen in sample.members]
-    if not margins:
-        return evidence[:, None], np.array([[max(1.0, 2.25 * part.max())] for part in parts])
-    reach = [max(1.5 * np.abs(part - part.mean()).max(), 4 * part.std()) for part in parts]
-    phantoms = np.minimum(0.0, np.array([part.mean() for part in parts]) - reach)
-    return np.column_stack([evidence, evidence**2]), np.column_stack([phantoms, phantoms**2])
+def _draws(ledgers: list[Ledger], sample: Sample) -> list[Draws]:
+    """One bootstrap for all the evidence."""
+    units = sample.units
+    means, shares = phantom_bootstrap(
+        np.vstack([each.sums for each in ledgers]).T,
+        np.hstack([each.phantoms for each in ledgers]),
+        units.codes,
+        units.owners,
+        sample.confidence,
+        sample.rng,
+        counts=units.counts,
+        phantom_rows=units.typical_rows,
+    )
+    if not sample.priors_from_counts:
+        shares[:] = sample.priors
+    edges = np.cumsum([each.form.order for each in ledgers])[:-1]
+    return [Draws(part, shares) for part in np.split(means, edges, axis=2)]
 
 
 def _inflation(trial: Trial, sample: Sample) -> float:
@@ -68,70 +100,93 @@ def _inflation(trial: Trial, sample: Sample) -> float:
     of the variance which comes from the fit, and the folds' disagreement shows that share.
     A rule that has not clearly beaten chance may be steady by luck, and gets the whole.
     """
-    rates = np.array([trial.wrong[chosen].mean() for chosen in sample.members])
+    if not trial.fitted:
+        return 1.0
+    rates = trial.errors / sample.table.counts
     unsteady, total = trial.disagreement.sum(), rates @ (1 - rates)
-    deviation = math.sqrt(rates @ ((1 - rates) / sample.sizes[:-1]))
+    deviation = math.sqrt(rates @ ((1 - rates) / sample.units.sizes[:-1]))
     if len(rates) - 1 - rates.sum() <= 4 * deviation or unsteady > total:
         return _MOST_INFLATION
     return 1 + float(unsteady / total) if total else 1.0
 
 
 def _rule_figures(name: str, trial: Trial, draws: Draws, sample: Sample) -> RuleFigures:
-    worst = draws.means[..., 0]
-    if trial.has_margins:  # Cantelli's inequality
-        worst = 1 - worst.clip(0) ** 2 / draws.means[..., 1].clip(1e-300)
-    worst, inflation = worst.clip(0, 1), _inflation(trial, sample)
+    form, inflation = trial.ledger.form, _inflation(trial, sample)
+    worst = form.worst(draws.means)
+    worst[0] = np.maximum(worst[0], trial.errors / sample.table.counts)  # if a shape is false
 
     def worst_case(values: Floats, counted: Estimate, guessing: float) -> WorstCase:
-        limit = np.clip(sample.limit(values, inflation), counted.limit, 1.0)
-        return WorstCase.judged(values[0], limit, guessing)
+        limit = _limit(values, sample.confidence, inflation, counted.limit)
+        return WorstCase.judged(values[0], limit, guessing, trial.assumes)
 
-    held_out, per_class = _held_out(trial, inflation, sample)
+    held_out, per_class = _counted(trial.errors, inflation, sample)
     classes = tuple(
         ClassFigures(label, counted, gaussian, worst_case(values, counted, 1.0))
         for label, counted, gaussian, values in zip(
-            sample.labels, per_class, trial.gaussian.tolist(), worst.T, strict=True
+            sample.table.labels, per_class, trial.gaussian.tolist(), worst.T, strict=True
         )
     )
     total = worst_case(np.vecdot(worst, draws.shares), held_out, sample.guessing)
     gaussian = float(sample.priors @ trial.gaussian)
-    fitted = (Rule(r.scores, labels=sample.labels, features=sample.features) for r in trial.rules)
-    return RuleFigures(name, held_out, gaussian, total, classes, tuple(fitted))
+    drifted = partial(_drifted_limit, form, draws, sample.confidence, inflation, held_out.limit)
+    return RuleFigures(name, held_out, gaussian, total, classes, tuple(trial.fitted), drifted)
 
 
-def _held_out(trial: Trial, inflation: float, sample: Sample) -> tuple[Estimate, list[Estimate]]:
-    """The counted error in all and of each class, with Clopper-Pearson limits."""
-    rates = [float(part.mean()) for part in sample.each_and_all(trial.wrong)]
+def _limit(values: Floats, confidence: float, inflation: float, counted: float) -> float:
+    return min(max(upper_percentile(values, confidence, inflation), counted), 1.0)
+
+
+def _drifted_limit(
+    form: Form, draws: Draws, confidence: float, inflation: float, counted: float, shift: float
+) -> float:
+    totals = np.vecdot(form.worst(draws.means, shift), draws.shares)
+    return _limit(totals, confidence, inflation, counted)
+
+
+def _counted(events: Floats, inflation: float, sample: Sample) -> tuple[Estimate, list[Estimate]]:
+    """The rate of these rows in all and in each class, with Clopper-Pearson limits."""
+    counts, sizes = sample.table.counts, sample.units.sizes.tolist()
+    rates = [*(events / counts).tolist(), float(events.sum() / counts.sum())]
 
     def counted(rate: float, size: float, confidence: float = sample.confidence) -> Estimate:
         return Estimate(
             rate, clopper_pearson(rate * size / inflation, size / inflation, confidence)
         )
 
-    *per_class, total = map(counted, rates, sample.sizes)
+    *per_class, total = map(counted, rates, sizes)
     if sample.priors_from_counts:
         return total, per_class
     # Under other priors the errors are no longer one count.
     if len(per_class) > 2:  # it varies less than a count of rows that all had the largest weight
-        return counted(float(sample.priors @ rates[:-1]), sample.weighted_size), per_class
+        size = sample.units.weighted_size(sample.priors)
+        return counted(float(sample.priors @ rates[:-1]), size), per_class
     shared = 1 - (1 - sample.confidence) / 2
-    joint = [counted(rates[code], sample.sizes[code], shared) for code in (0, 1)]
+    joint = [counted(rates[code], sizes[code], shared) for code in (0, 1)]
     return Estimate(*(sample.priors @ [(e.estimate, e.limit) for e in joint]).tolist()), per_class
 
 
-def _score_overlaps(draws: Draws) -> Floats:
-    """The worst-case Bayes error of one linear score, which is no less than all the features'."""
-    margins, squares = draws.means[..., 0], draws.means[..., 1]
-    gaps = margins.sum(axis=1, keepdims=True).clip(0)  # the score was oriented in training
-    variances = (squares - margins**2).clip(0) + 1e-30
+def _score_overlaps(form: Margins, draws: Draws) -> Floats:
+    """The worst-case Bayes error of one score, which is no less than all the features'."""
+    margins, variances = form.spread(draws.means)
+    gaps = margins.sum(axis=1, keepdims=True).clip(0)  # the score was oriented without these rows
+    variances = variances + 1e-30
     overlaps: Floats = Frontier(gaps, variances[:, :1], variances[:, 1:]).overlap(*draws.shares.T)
     return overlaps
 
 
-def _bayes(overlaps: Floats, inflation: float, shares: Floats, sample: Sample) -> WorstCase:
+def _bayes_limit(overlaps: Floats, inflation: float, shares: Floats, sample: Sample) -> float:
     # The error can't pass that of guessing. As that has a corner at equal priors, which
     # percentiles round off, a complete overlap gets the limit of guessing itself.
-    ceiling = sample.guessing_limit
-    complete = sample.limit(overlaps / guessing_error(shares), inflation) > 1 - 1e-9
-    limit = ceiling if complete else min(sample.limit(overlaps, inflation), ceiling)
-    return WorstCase.judged(overlaps[0], limit, sample.guessing)
+    limit = partial(upper_percentile, confidence=sample.confidence, inflation=inflation)
+    if limit(overlaps / guessing_error(shares)) > 1 - 1e-9:
+        return sample.guessing_limit
+    return min(limit(overlaps), sample.guessing_limit)
+
+
+def _verdict(
+    model: Trial, rules: Sequence[RuleFigures], bayes: WorstCase, sample: Sample
+) -> Verdict:
+    """A better rule exists if the model's lower limit is above what some rule is held under."""
+    right = _counted(sample.table.counts - model.errors, _inflation(model, sample), sample)[0]
+    best = min(bayes.limit, *(rule.held_out.limit for rule in rules))
+    return "a better rule exists" if 1 - right.limit > best else "inconclusive"

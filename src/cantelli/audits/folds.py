@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from cantelli.model.arrays import Integers
+from cantelli.model.arrays import Floats, Integers
 from cantelli.model.errors import InputError
 
 FOLDS = 5
@@ -67,10 +67,9 @@ def require_groups(
             )
 
 
-def require_training(labels: Sequence[Hashable], codes: Integers, folds: Integers) -> None:
-    """Refuse a deal in which one fold has all but one row of a class."""
-    counts = np.bincount(codes * FOLDS + folds, minlength=len(labels) * FOLDS).reshape(-1, FOLDS)
-    left = counts.sum(axis=1) - counts.max(axis=1)
+def require_training(labels: Sequence[Hashable], counts: Floats) -> None:
+    """Refuse a deal in which one fold has all but one row of a class. Counts are by fold."""
+    left = counts.sum(axis=0) - counts.max(axis=0)
     if left.min() < 2:
         raise InputError(
             f"the groups of class {labels[int(left.argmin())]!r} are so tied to other classes that "

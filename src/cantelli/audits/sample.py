@@ -1,50 +1,73 @@
-"""How the rows were drawn, which decides how far they can be trusted."""
+"""How the rows were drawn and dealt, which decides how far they can be trusted."""
 
-import math
-from collections.abc import Hashable, Sequence
+import contextlib
+import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cantelli.limits.binomial import share_limit
+from cantelli.audits.folds import FOLDS, assign_folds
+from cantelli.audits.hashed_units import hashed_units
+from cantelli.audits.scope import as_seed, require_labels, require_size
+from cantelli.audits.units import Units, listed_units
+from cantelli.limits.binomial import check_confidence, share_limit
 from cantelli.model.arrays import Floats, Integers
-from cantelli.model.labels import guessing_error
+from cantelli.model.errors import InputError
+from cantelli.model.labels import Priors, as_priors, guessing_error
+from cantelli.model.table import Table
+
+# Units are listed up to so many rows, and while the bootstrap has at most so many cells.
+MOST_LISTED, _MOST_CELLS = 200_000, 10**7
+# Past that each row's bin is noted: so many bytes in memory, and more in a file.
+_IN_MEMORY = 2**22
+
+
+class Piece(NamedTuple):
+    """Some rows of one class in one fold, and their entries."""
+
+    fold: int
+    code: int
+    rows: Floats
+    entries: Integers
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    labels: Sequence[Hashable]
-    features: Sequence[str] | None
-    codes: Integers
-    groups: Integers
+    """``folds`` has the fold of each entry of the units."""
+
+    units: Units
+    folds: Integers
     priors: Floats
     priors_from_counts: bool
     confidence: float
+    seed: int
+    rng: np.random.Generator
+
+    @property
+    def table(self) -> Table:
+        return self.units.table
 
     @cached_property
-    def members(self) -> list[Integers]:
-        return [np.flatnonzero(self.codes == code) for code in range(len(self.labels))]
+    def counts(self) -> Floats:
+        """The rows of each fold and class."""
+        classes = len(self.priors)
+        cells = self.folds * classes + self.units.codes
+        return np.bincount(cells, self.units.counts, FOLDS * classes).reshape(FOLDS, classes) * 1.0
 
-    def each_and_all(self, values: NDArray[Any]) -> list[NDArray[Any]]:
-        return [*(values[chosen] for chosen in self.members), values]
-
-    @cached_property
-    def sizes(self) -> list[float]:
-        """How many independent rows each class is worth, and then the whole sample (Kish)."""
-        counts = [np.bincount(part) for part in self.each_and_all(self.groups)]
-        return [float(each.sum() ** 2 / (each @ each)) for each in counts]
-
-    @cached_property
-    def weighted_size(self) -> float:
-        """The number of equal rows of which none weighs less than any group, under the priors."""
-        # A group's weight adds up over its classes. Each class's mean weight is Kish's.
-        weights = np.zeros(self.groups.max() + 1)
-        for chosen, prior, size in zip(self.members, self.priors, self.sizes, strict=False):
-            weights[np.unique(self.groups[chosen])] += prior / size
-        return float(1 / weights.max())
+    def pieces(self) -> Iterator[Piece]:
+        """One pass over the table."""
+        classes = len(self.priors)
+        cells_of = (self.folds * classes + self.units.codes).astype(np.uint16)  # sorts by radix
+        for block, entries in self.units.entries():
+            cells = cells_of[entries]
+            parts = np.split(np.argsort(cells, kind="stable"), np.bincount(cells).cumsum()[:-1])
+            for cell, chosen in enumerate(parts):
+                if len(chosen):
+                    rows = block.rows.take(chosen, axis=0)
+                    yield Piece(*divmod(cell, classes), rows, entries[chosen])
 
     @property
     def guessing(self) -> float:
@@ -55,11 +78,28 @@ class Sample:
     def guessing_limit(self) -> float:
         if not self.priors_from_counts:
             return self.guessing
-        classes = len(self.labels)
-        limit = share_limit(self.guessing, self.sizes[-1], self.confidence, classes)
+        classes = len(self.priors)
+        limit = share_limit(self.guessing, self.units.sizes[-1], self.confidence, classes)
         return min(limit, 1 - 1 / classes)
 
-    def limit(self, values: Floats, inflation: float) -> float:
-        """The upper percentile of the draws, stretched from their median by the inflation."""
-        median, percentile = np.quantile(values[1:], [0.5, self.confidence])
-        return float(max(median + (percentile - median) * math.sqrt(inflation), values[0]))
+
+@contextlib.contextmanager
+def dealt(table: Table, priors: Priors, confidence: float, rng: object) -> Iterator[Sample]:
+    """Check the job, find its units, and deal them to the folds."""
+    check_confidence(confidence)
+    seed = as_seed(rng)
+    labels, size = table.labels, int(table.counts.sum())
+    require_labels(labels, table.counts)
+    require_size(size, len(table.features), len(labels))
+    weights = table.counts / size if priors is None else as_priors(priors, labels)
+    if weights.min() == 0:
+        raise InputError(
+            f"class {labels[weights.argmin()]!r} has prior 0: leave its rows out instead."
+        )
+
+    generator = np.random.default_rng(seed)
+    with tempfile.SpooledTemporaryFile(_IN_MEMORY) as file:
+        is_long = size > min(MOST_LISTED, _MOST_CELLS // len(labels))
+        units = hashed_units(table, file, generator) if is_long else listed_units(table)
+        folds = assign_folds(units.codes, units.owners, generator)
+        yield Sample(units, folds, weights, priors is None, float(confidence), seed, generator)

@@ -1,17 +1,24 @@
-"""Which jobs an audit takes. All others are refused before any work is done."""
+"""Which jobs an audit takes, and how it reads them. All others are refused before any work."""
 
-from collections.abc import Hashable, Sequence
+import numbers
+from collections.abc import Hashable, Iterator, Sequence
+
+import numpy as np
 
 from cantelli.audits.folds import FOLDS
 from cantelli.model.arrays import Integers
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.labels import require_classes
+from cantelli.model.table import Block, Table, batches
 
 MOST_CLASSES = 100
 # Each fold holds several d x d matrices a class, and decomposes two for each class and rival.
 MOST_FEATURES = 5000
-# The bootstrap has a cell for each class of each group that spans classes.
-MOST_CELLS = 10**7
+# A table with more features than rows is held in memory.
+MOST_WIDE_CELLS = 2 * 10**8
+# Up to this width, d x d matrices cost little, and each class keeps its own variances.
+_NARROW = 250
+_BATCH_CELLS, _BATCH_ROWS = 2**20, 2**16
 # So few rare labels are more likely misspelt than a sign of the wrong column.
 _STRAYS = 3
 
@@ -34,17 +41,31 @@ def most_features(classes: int) -> int:
     return int(MOST_FEATURES * (2 / (classes * (classes - 1))) ** (1 / 3))
 
 
-def require_width(width: int, classes: int) -> None:
-    if width > (most := most_features(classes)):
+def require_size(rows: int, width: int, classes: int) -> None:
+    most = most_features(classes)
+    if width > most and (rows > most or rows * width > MOST_WIDE_CELLS):
         raise InputError(
-            f"an audit of {classes} classes takes up to {most} features; got {width}. "
+            f"an audit of {classes} classes takes up to {most} features, or more in up to {most} "
+            f"rows and {MOST_WIDE_CELLS:,} cells; got {width} features in {rows} rows. "
             "Select features, or reduce them without using the labels."
         )
 
 
-def require_cells(groups: int, classes: int) -> None:
-    if classes > 2 and groups * classes > MOST_CELLS:
-        raise InputError(
-            f"an audit of {classes} classes takes up to {MOST_CELLS // classes} groups; "
-            f"got {groups}. Audit a random sample of the groups."
-        )
+def is_wide(table: Table) -> bool:
+    """Whether rules are better fitted in the span of the training rows."""
+    return len(table.features) > max(int(table.counts.sum()), _NARROW)
+
+
+def read(table: Table) -> Iterator[Block]:
+    """One pass, in batches that repay the work on a d x d matrix for each class."""
+    width = len(table.features)
+    return batches(table, max(min(_BATCH_CELLS // width, _BATCH_ROWS), len(table.labels) * width))
+
+
+def as_seed(rng: object) -> int:
+    """A seed that repeats the audit, even if the caller gave a generator or nothing."""
+    if rng is None or isinstance(rng, np.random.Generator):
+        return int(np.random.default_rng(rng).integers(2**32))
+    if not isinstance(rng, numbers.Integral) or int(rng) < 0:
+        raise InputError(f"the seed must be a whole number, 0 or more; got {rng!r}.")
+    return int(rng)

@@ -4,7 +4,8 @@ from importlib.metadata import distribution
 
 import numpy as np
 
-from cantelli.io.rows import LabelledRows
+from cantelli.model.labels import encode
+from cantelli.model.table import ArrayTable, Block, Table
 
 _MEASURES = (
     *("radius", "texture", "perimeter", "area", "smoothness", "compactness", "concavity"),
@@ -12,7 +13,7 @@ _MEASURES = (
 )
 
 
-def breast_cancer() -> LabelledRows:
+def breast_cancer() -> Table:
     """Wolberg, Street and Mangasarian's diagnostic data, from scikit-learn's copy.
 
     The file is read directly, since importing scikit-learn takes longer than the audit.
@@ -20,8 +21,10 @@ def breast_cancer() -> LabelledRows:
     path = distribution("scikit-learn").locate_file("sklearn/datasets/data/breast_cancer.csv")
     header, *lines = path.read_text().splitlines()
     table = np.loadtxt(lines, delimiter=",")
-    labels = np.array(header.split(",")[2:])[table[:, -1].astype(int)]
+    labels, codes = encode(
+        np.take(header.split(",")[2:], table[:, -1].astype(int)), len(table), "y"
+    )
     names = (
         form.format(each) for form in ("mean {}", "{} error", "worst {}") for each in _MEASURES
     )
-    return LabelledRows(table[:, :-1], labels, tuple(names))
+    return ArrayTable(Block(table[:, :-1], codes, None), tuple(names), labels)

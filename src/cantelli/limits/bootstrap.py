@@ -35,48 +35,58 @@ def phantom_bootstrap(
     groups: Integers,
     confidence: float,
     rng: np.random.Generator,
+    *,
+    counts: Floats | None = None,
+    phantom_rows: Floats | None = None,
 ) -> Draws:
     """Give every group, and each class's phantom, a flat Dirichlet weight.
 
-    ``columns`` has a row for each row of data, and ``phantoms`` one for each class.
+    ``columns`` has a row for each row of data, and ``phantoms`` one for each class. With
+    ``counts``, each of its rows is the sum of so many. A phantom weighs ``phantom_rows``.
     """
     classes, width = phantoms.shape
-    centers = np.array([columns[codes == code].mean(axis=0) for code in range(classes)])
+    counts = np.ones(len(codes)) if counts is None else counts
+    totals = np.bincount(codes, counts)
+    centers = np.transpose([np.bincount(codes, column) / totals for column in columns.T])
+    centred = [
+        column - counts * center[codes] for column, center in zip(columns.T, centers.T, strict=True)
+    ]
     draws = _BATCH * math.ceil(0.01 / (1 - confidence))
     sums = np.zeros((draws, classes, width + 1))
-    counts, group_counts = np.zeros((2, classes))
-    for own, table in _tables(columns, centers, codes, groups):
-        counts[own] += table[..., -1].sum(axis=0)
-        group_counts[own] += np.count_nonzero(table[..., -1], axis=0)
+    for own, table in _tables([*centred, counts], classes, codes, groups):
         separate = _SEPARATE * max(table.shape[1] // 2, 1)
         drawn = _weighted_sums(table.reshape(len(table), -1), separate, draws, rng)
         sums[:, own] += drawn.reshape(draws, -1, width + 1)
 
-    group_sizes = counts / group_counts
-    phantom_rows = np.column_stack([phantoms - centers, np.ones(classes)])
-    phantom_weights = rng.standard_exponential((draws, classes)) * group_sizes
-    sums += phantom_weights[..., None] * phantom_rows
+    phantom_weights = rng.standard_exponential((draws, classes))
+    phantom_weights *= 1.0 if phantom_rows is None else phantom_rows
+    sums += phantom_weights[..., None] * np.column_stack([phantoms - centers, np.ones(classes)])
 
     # Like an exact binomial limit, the shares lean one row away from the commonest class.
     masses = sums[..., -1].copy()
-    commonest = counts.argmax()
+    commonest = totals.argmax()
     masses[:, commonest] -= phantom_weights[:, commonest]
     means = centers + sums[..., :-1] / sums[..., -1:]
-    masses = np.vstack([counts, masses])
+    masses = np.vstack([totals, masses])
     return Draws(np.concatenate([centers[None], means]), masses / masses.sum(axis=1, keepdims=True))
 
 
+def upper_percentile(values: Floats, confidence: float, inflation: float = 1.0) -> float:
+    """The limit from a figure's draws, stretched from their median if its variance is inflated."""
+    median, percentile = np.quantile(values[1:], [0.5, confidence])
+    return float(max(median + (percentile - median) * math.sqrt(inflation), values[0]))
+
+
 def _tables(
-    columns: Floats, centers: Floats, codes: Integers, groups: Integers
+    columns: list[Floats], classes: int, codes: Integers, groups: Integers
 ) -> Iterator[tuple[slice, Floats]]:
     """Independent parts of the sample: their classes, and their sums by group and class.
 
     With many classes, one table would be nearly all zeros, so only the groups that span
     classes share one.
     """
-    classes = len(centers)
     if classes == 2:
-        yield slice(None), _table(columns, centers, codes, groups)
+        yield slice(None), _table(columns, classes, codes, groups)
         return
     some_class = np.empty(groups.max() + 1, np.intp)
     some_class[groups] = codes
@@ -85,18 +95,17 @@ def _tables(
     for own, chosen in [*parts, (slice(0, classes), spanning)]:
         if chosen.any():
             renumbered = np.unique(groups[chosen], return_inverse=True)[1]
-            yield own, _table(columns[chosen], centers[own], codes[chosen] - own.start, renumbered)
+            part = [column[chosen] for column in columns]
+            yield own, _table(part, own.stop - own.start, codes[chosen] - own.start, renumbered)
 
 
-def _table(columns: Floats, centers: Floats, codes: Integers, groups: Integers) -> Floats:
-    """For each group and class: the sum of each centred column, and the number of rows."""
-    classes, width = centers.shape
+def _table(columns: list[Floats], classes: int, codes: Integers, groups: Integers) -> Floats:
+    """The sum of each column, for each group and class."""
     cells, size = groups * classes + codes, (groups.max() + 1) * classes
-    table = np.empty((size, width + 1))
-    table[:, -1] = np.bincount(cells, minlength=size)
-    for index, (column, center) in enumerate(zip(columns.T, centers.T, strict=True)):
-        table[:, index] = np.bincount(cells, column - center[codes], minlength=size)
-    return table.reshape(-1, classes, width + 1)
+    table = np.empty((size, len(columns)))
+    for index, column in enumerate(columns):
+        table[:, index] = np.bincount(cells, column, size)
+    return table.reshape(-1, classes, len(columns))
 
 
 def _weighted_sums(table: Floats, most: int, draws: int, rng: np.random.Generator) -> Floats:

@@ -1,12 +1,16 @@
 """Labelled rows that can be read many times, one block at a time."""
 
 from collections.abc import Hashable, Iterator
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cantelli.model.arrays import Floats, Integers
+
+Keys: TypeAlias = NDArray[np.uint64]
 
 
 class Block(NamedTuple):
@@ -17,7 +21,11 @@ class Block(NamedTuple):
 
     rows: Floats
     codes: Integers
-    groups: NDArray[np.uint64] | None
+    groups: Keys | None
+
+    def part(self, chosen: slice | Integers) -> "Block":
+        groups = None if self.groups is None else self.groups[chosen]
+        return Block(self.rows[chosen], self.codes[chosen], groups)
 
 
 class Table(Protocol):
@@ -33,3 +41,43 @@ class Table(Protocol):
     def notes(self) -> tuple[str, ...]: ...
 
     def blocks(self) -> Iterator[Block]: ...
+
+
+@dataclass(frozen=True, eq=False)
+class ArrayTable:
+    """A table that is already in memory."""
+
+    block: Block
+    features: tuple[str, ...]
+    labels: tuple[Hashable, ...]
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def counts(self) -> Integers:
+        return np.bincount(self.block.codes)
+
+    def blocks(self) -> Iterator[Block]:
+        yield self.block
+
+
+def batches(table: Table, size: int) -> Iterator[Block]:
+    """The table cut every ``size`` rows, so that no result depends on how it was stored."""
+    waiting: list[Block] = []
+    room = size
+    for block in table.blocks():
+        while len(block.codes) >= room:
+            yield _joined([*waiting, block.part(slice(room))])
+            block, waiting, room = block.part(slice(room, None)), [], size
+        if len(block.codes):
+            waiting.append(block)
+            room -= len(block.codes)
+    if waiting:
+        yield _joined(waiting)
+
+
+def _joined(blocks: list[Block]) -> Block:
+    if len(blocks) == 1:
+        return blocks[0]
+    rows, codes, groups = zip(*blocks, strict=True)
+    keys = None if groups[0] is None else np.concatenate(groups)
+    return Block(np.concatenate(rows), np.concatenate(codes), keys)

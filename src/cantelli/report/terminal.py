@@ -10,8 +10,10 @@ from cantelli.report import words
 from cantelli.report.words import percent
 
 
-def as_text(audit: Audit, *, notes: bool = True) -> str:
-    """The report, as plain text."""
+def as_text(
+    audit: Audit, max_error: float | None = None, rule: str | None = None, *, notes: bool = True
+) -> str:
+    """The report as plain text, with the drift that ``rule`` can stand within ``max_error``."""
     # Markup and emoji are off, since labels are the user's text.
     page = io.StringIO()
     console = Console(
@@ -21,7 +23,7 @@ def as_text(audit: Audit, *, notes: bool = True) -> str:
     parts: list[str | Table] = [words.setting(audit), _table(audit, with_classes=few)]
     if not few:
         parts += [words.CLASS_TABLE, _class_table(audit)]
-    parts += words.findings(audit)
+    parts += words.findings(audit, max_error, rule or audit.gated)
     if notes:
         parts += [f"Note: {note}" for note in audit.notes]
     for part in parts:
@@ -50,7 +52,8 @@ def _table(audit: Audit, *, with_classes: bool) -> Table:
 def _class_table(audit: Audit) -> Table:
     table = Table(box=None, pad_edge=False)
     table.add_column("\nClass", overflow="fold")
-    titles = ["\nRows", "\nPrior"]
+    # A fourth rule needs the room of the priors.
+    titles = ["\nRows", "\nPrior"][: 5 - len(audit.rules)]
     for rule in audit.rules:
         titles += [f"{rule.name}\nerror", "worst\nlimit"]
     for title in titles:
@@ -58,6 +61,7 @@ def _class_table(audit: Audit) -> Table:
 
     for index, each in enumerate(audit.classes):
         cells = [words.printable(each.label), str(each.count), percent(each.prior)]
+        del cells[6 - len(audit.rules) :]
         for figures in (rule.per_class[index] for rule in audit.rules):
             cells += [
                 percent(figures.held_out.estimate),

@@ -2,7 +2,7 @@
 
 import math
 
-from cantelli.audits.result import Audit
+from cantelli.audits.result import Audit, WorstCase
 
 # Past so many classes, they get a table of their own.
 FEW_CLASSES = 5
@@ -35,22 +35,36 @@ def setting(audit: Audit) -> str:
         sizes = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else counts[0]
         shares = f"{len(audit.classes)} classes of {sizes} rows"
     features = f"{len(audit.features)} feature{'s' * (len(audit.features) != 1)}"
+    if audit.cut:
+        features = "scores"
     priors = "are the class shares" if audit.priors_from_counts else "were given"
     commonest = max(audit.classes, key=lambda each: each.prior)
-    return (
+    text = (
         f"{audit.rows} rows of {features}: {shares}. The priors {priors}. Always guessing "
         f"{printable(commonest.label)} is wrong {percent(audit.guessing_error)} of the time."
     )
+    if audit.cut:
+        positive, threshold = printable(audit.cut.positive), audit.cut.threshold
+        text += f" The model says {positive} where the score is above {threshold!r}."
+    return text
 
 
-def findings(audit: Audit) -> list[str]:
+def findings(audit: Audit, max_error: float | None, rule: str) -> list[str]:
     """What the figures mean, a paragraph each."""
-    return [_on_like_data(audit), _at_worst(audit), _bayes(audit), _assumptions(audit)]
+    paragraphs = [
+        _on_like_data(audit),
+        _at_worst(audit),
+        _drift(audit, max_error, rule),
+        _bayes(audit),
+        _model(audit),
+        _assumptions(audit),
+    ]
+    return [each for each in paragraphs if each]
 
 
 def gate(audit: Audit, rule: str, max_error: float) -> str:
     worst = audit[rule].worst_case
-    limit = f"the worst-case limit of {rule}, {worst.limit * 100:g}%,"
+    limit = f"the worst-case limit of {_called(rule)}, {worst.limit * 100:g}%,"
     allowed = f"{max_error * 100:g}%"
     if audit.passes(max_error, rule):
         return f"Gate passed: {limit} is within {allowed}."
@@ -61,10 +75,12 @@ def gate(audit: Audit, rule: str, max_error: float) -> str:
 
 def _on_like_data(audit: Audit) -> str:
     best = min(audit.rules, key=lambda rule: rule.held_out.estimate)
-    text = (
-        f"On rows that it had not seen, {best.name} did best: it was wrong "
-        f"{percent(best.held_out.estimate)} of the time."
+    subject = (
+        "On these rows, the model"
+        if audit.cut
+        else f"On rows that it had not seen, {_called(best.name)} did best: it"
     )
+    text = f"{subject} was wrong {percent(best.held_out.estimate)} of the time."
     if len(audit.classes) > 2 and best.held_out.estimate:
         hardest = max(best.per_class, key=lambda each: each.held_out.estimate)
         text += (
@@ -77,24 +93,81 @@ def _on_like_data(audit: Audit) -> str:
     noise = misled.held_out.limit - misled.held_out.estimate
     if misled.gaussian < misled.held_out.estimate - noise:
         text += (
-            f" The Gaussian model is too hopeful: for {misled.name} it predicts "
+            f" The Gaussian model is too hopeful: for {_called(misled.name)} it predicts "
             f"{percent(misled.gaussian)}, against {percent(misled.held_out.estimate)} seen."
         )
     return text
 
 
 def _at_worst(audit: Audit) -> str:
-    safest = min(audit.rules, key=lambda rule: rule.worst_case.limit)
+    if audit.cut:
+        return _score_at_worst(audit["model"].worst_case)
+    alike = (rule for rule in audit.rules if rule.worst_case.assumes == "feature moments")
+    safest = min(alike, key=lambda rule: rule.worst_case.limit)
     if not safest.worst_case.informative:
         return (
-            "Every rule's worst case is uninformative: means and covariances alone don't show "
-            "that any of them beats guessing."
+            f"Every rule's worst case{' from feature moments' * bool(audit.verdict)} is "
+            "uninformative: means and covariances alone don't show that any of them beats guessing."
         )
     return (
         f"If the classes keep their means and covariances but take any other shape, "
-        f"{safest.name} is the safest: it could be wrong {percent(safest.worst_case.estimate)} "
-        f"of the time, with a limit of {percent(safest.worst_case.limit, up=True)}."
+        f"{_called(safest.name)} is the safest: it {_could_be_wrong(safest.worst_case)}."
     )
+
+
+def _score_at_worst(worst: WorstCase) -> str:
+    known = f"If each class keeps its {worst.assumes.replace(', ', ' and stays ')}"
+    if not worst.informative:
+        return f"{known}, that does not show that the model beats guessing: it is uninformative."
+    return f"{known}, the model {_could_be_wrong(worst)}."
+
+
+def _could_be_wrong(worst: WorstCase) -> str:
+    estimate, limit = percent(worst.estimate), percent(worst.limit, up=True)
+    return f"could be wrong {estimate} of the time, with a limit of {limit}"
+
+
+def _drift(audit: Audit, max_error: float | None, rule: str) -> str:
+    shift = audit.drift_tolerance(1.0 if max_error is None else max_error, rule)
+    if max_error is None:
+        goal = "is no better than guessing"
+    else:
+        goal = f"passes {max_error * 100:g}% or is uninformative"
+        if max_error < audit.guessing_error:
+            goal = f"passes {max_error * 100:g}%"
+    if shift is None:
+        return "" if max_error is None else f"Drift: {_called(rule)} has no room for any."
+    mean = "mean" if audit[rule].worst_case.assumes == "feature moments" else "mean score"
+    return (
+        f"Drift: each class's {mean} may shift by {shift:g} of its standard deviations before "
+        f"the worst-case limit of {_called(rule)} {goal}."
+    )
+
+
+def _model(audit: Audit) -> str:
+    if audit.verdict is None:
+        return ""
+    worst, basis = audit["model"].worst_case, ""
+    if not audit.cut and worst.assumes == "feature moments":
+        basis = "The model is linear or quadratic, so its worst case comes from feature moments. "
+    elif not audit.cut:
+        basis = (
+            "The model's figures come from score moments, as it is not a linear or quadratic "
+            f"rule that can be read. {_score_at_worst(worst)} "
+        )
+    if audit.verdict == "inconclusive":
+        return (
+            f"{basis}Whether a better rule exists is inconclusive: moments can show that one "
+            "does, but never that none does."
+        )
+    return (
+        f"{basis}Verdict: a better rule exists. The model errs clearly more often than "
+        "the limit on the Bayes error, or on another rule's, allows."
+    )
+
+
+def _called(rule: str) -> str:
+    return "the model" if rule == "model" else rule
 
 
 def _bayes(audit: Audit) -> str:
@@ -111,6 +184,13 @@ def _bayes(audit: Audit) -> str:
 def _assumptions(audit: Audit) -> str:
     level = f"{audit.confidence * 100:g}%"
     leaning = " Worst cases are estimated from above, and lean high when rows are few."
+    if audit.cut:
+        return (
+            f"Each limit is an approximate {level} upper limit (Clopper-Pearson for the held-out "
+            "error). It assumes that the rows are a fair sample, and that neither the model nor "
+            "the threshold was chosen with them. The Bayes error is that of the score alone, "
+            "from two moments."
+        )
     return (
         f"All figures are out of sample, from five folds. Each limit is an approximate {level} "
         "upper limit (Clopper-Pearson for the held-out error), and assumes that the rows are a "

@@ -15,7 +15,20 @@ from cantelli.proofs.shape_claim import Shape, UniformMixture
 
 # At or below the mean, all but this share can sit on the mean.
 _ESCAPING = 1e-10
-_FARTHEST = 1e150
+_NEAREST, _FARTHEST = 1e-150, 1e150
+
+
+def shaped_tail(k: Floats | float, shape: Shape) -> Floats:
+    """The most mass that lies k or more deviations above the mean."""
+    squares = np.square(k)
+    if shape == "symmetric":
+        tail = 0.5 / np.maximum(squares, 1.0)
+    elif shape == "unimodal":
+        tail = np.maximum(4 / 9, 1 - squares / 3) / (1 + squares)
+    else:
+        far = 2 / (9 * np.maximum(squares, 1.0))
+        tail = np.where(3 * squares >= 4, far, (1 - k / math.sqrt(3)) / 2)
+    return np.where(k > 0, tail, 1.0)
 
 
 class ShapedTail:
@@ -32,14 +45,7 @@ class ShapedTail:
         if k > _FARTHEST:
             raise InputError(f"the threshold is more than {_FARTHEST:g} deviations above the mean.")
         self._k = k
-        if self._gap <= 0:
-            self.probability = 1.0
-        elif shape == "symmetric":
-            self.probability = 0.5 / max(k * k, 1.0)
-        elif shape == "unimodal":
-            self.probability = max(4 / 9, 1 - k * k / 3) / (1 + k * k)
-        else:
-            self.probability = 2 / (9 * k * k) if 3 * k * k >= 4 else (1 - k / math.sqrt(3)) / 2
+        self.probability = float(shaped_tail(max(k, _NEAREST), shape)) if self._gap > 0 else 1.0
 
     def certificate(self) -> Polynomial:
         gap, deviation = self._gap, Fraction(self._sequence.deviation)

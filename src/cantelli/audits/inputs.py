@@ -1,0 +1,49 @@
+"""Arrays and data frames as a table."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cantelli.audits.scope import require_labels
+from cantelli.model.arrays import Floats, _real, as_names, as_rows, column_names
+from cantelli.model.errors import InputError
+from cantelli.model.labels import encode
+from cantelli.model.table import ArrayTable, Block, Table
+
+
+def labelled_table(
+    X: Any, y: ArrayLike, groups: ArrayLike | None, features: Iterable[str] | None
+) -> Table:
+    """A frame's columns are treated as a file's. An array, or renamed columns, go as they are."""
+    is_frame = features is None and column_names(X) is not None
+    rows = X if is_frame else gappy_rows(X)
+    labels, codes = encode(y, len(rows), "y")
+    require_labels(labels, np.bincount(codes))
+    keys = None if groups is None else encode(groups, len(rows), "groups")[1].astype(np.uint64)
+    if is_frame:
+        from cantelli.io.frames import frame_table  # pandas is slow to load
+
+        return frame_table(X, labels, codes, groups=keys)
+    width = rows.shape[1]
+    names = [f"x{index}" for index in range(width)] if features is None else features
+    return ArrayTable(Block(rows, codes, keys), as_names(names, width, "features"), labels)
+
+
+def rule_columns(X: Any, table: Table) -> tuple[str, ...] | None:
+    """All columns of a frame of numbers, so that the fitted rules take X as it is."""
+    if (names := column_names(X)) is None:
+        return None
+    try:
+        gappy_rows(X[:1])
+    except InputError:
+        return table.features
+    return names if set(table.features) <= set(names) else table.features
+
+
+def gappy_rows(X: Any) -> Floats:
+    rows = _real(X, "X")
+    if not np.isnan(rows).any():
+        return as_rows(rows)
+    return rows.reshape(as_rows(np.where(np.isnan(rows), 0, rows)).shape)

@@ -1,0 +1,83 @@
+"""What is kept of the held-out rows: sums by entry, which don't grow with a long table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from cantelli.audits.folds import FOLDS
+from cantelli.audits.forms import Form
+from cantelli.audits.units import Units
+from cantelli.model.arrays import Flags, Floats, Integers
+
+
+class Ledger:
+    """The sums of the evidence's powers in each entry, and its extremes in each class."""
+
+    def __init__(self, units: Units, form: Form) -> None:
+        self.form, self._units = form, units
+        self.sums = np.zeros((form.order, len(units.codes)))
+        self._lows, self._highs = np.full((2, len(units.members)), [[np.inf], [-np.inf]])
+
+    def add(self, code: int, entries: Integers, evidence: Floats) -> None:
+        self._lows[code] = min(self._lows[code], evidence.min())
+        self._highs[code] = max(self._highs[code], evidence.max())
+        for power, sums in enumerate(self.sums, 1):
+            np.add.at(sums, entries, evidence**power)
+
+    @property
+    def means(self) -> Floats:
+        """Of each power, in each class."""
+        totals = [self.sums[:, chosen].sum(axis=1) for chosen in self._units.members]
+        means: Floats = totals / self._units.table.counts[:, None]
+        return means
+
+    @property
+    def phantoms(self) -> Floats:
+        """For each class, the powers of a row that is worse than any seen."""
+        values = self.form.phantoms(self.means, self._lows, self._highs)
+        return values[:, None] ** np.arange(1, self.form.order + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One kind of rule, out of sample.
+
+    Attributes
+    ----------
+    assumes : what its worst case takes as known
+    errors : how many rows of each class were misclassified
+    gaussian : each class's error on Gaussians with the held-out moments
+    flips, compared : by fold and class, the rows that only one of two folds' rules gets
+        wrong, and the rows that both were tried on
+    fitted : what gives the rule of each fold; empty if the rule was fixed in advance
+    """
+
+    ledger: Ledger
+    assumes: str
+    errors: Floats
+    gaussian: Floats
+    flips: Floats
+    compared: Floats
+    fitted: list[Callable[[], object]] = field(default_factory=list)
+
+    @classmethod
+    def blank(cls, units: Units, form: Form, assumes: str = "feature moments") -> "Trial":
+        classes = len(units.members)
+        by_class, by_fold = np.zeros((2, classes)), np.zeros((2, FOLDS, classes))
+        return cls(Ledger(units, form), assumes, *by_class, *by_fold)
+
+    def record(self, code: int, entries: Integers, wrong: Flags, evidence: Floats) -> None:
+        self.errors[code] += np.count_nonzero(wrong)
+        self.ledger.add(code, entries, evidence)
+
+    def compare(self, fold: int, code: int, differs: Flags) -> None:
+        self.flips[fold, code] += np.count_nonzero(differs)
+        self.compared[fold, code] += len(differs)
+
+    @property
+    def disagreement(self) -> Floats:
+        """The share of each class that the rule of only one of two folds gets wrong."""
+        shares = self.flips / np.maximum(self.compared, 1)
+        mean: Floats = shares.sum(axis=0) / np.count_nonzero(self.compared, axis=0)
+        return mean

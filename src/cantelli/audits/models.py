@@ -1,0 +1,143 @@
+"""Cross-fitting the user's own scikit-learn classifier."""
+
+from collections.abc import Hashable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone, is_classifier
+from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import Pipeline
+from sklearn.utils import _safe_indexing
+
+from cantelli.audits.crossfit import gaussian_share
+from cantelli.audits.evidence import Judge
+from cantelli.audits.folds import FOLDS
+from cantelli.audits.forms import Margins
+from cantelli.audits.ledger import Trial
+from cantelli.audits.sample import Sample
+from cantelli.audits.scope import is_wide
+from cantelli.audits.training import held_out_moments
+from cantelli.model.arrays import Flags, Floats, Integers, as_rows, binary_scale
+from cantelli.model.errors import InputError
+from cantelli.model.labels import label_array
+from cantelli.model.quadratic import Quadratic
+from cantelli.model.rule import Rule
+from cantelli.model.tally import Tally
+from cantelli.rules.convert import from_estimator
+from cantelli.rules.shrinkage import shrunk_classes
+
+
+def require_classifier(model: Any) -> None:
+    if isinstance(model, type) or not (hasattr(model, "get_params") and is_classifier(model)):
+        raise InputError(
+            f"model must be an instance of a scikit-learn classifier; got {model!r}. "
+            "Any other model can be audited by its held-out scores, with audit_scores."
+        )
+
+
+def try_model(model: Any, X: Any, sample: Sample) -> Trial:
+    """The clones see X as the caller gave it, since a pipeline may want its text or its gaps."""
+    entries = np.concatenate([each for _, each in sample.units.entries()])
+    codes, folds, labels = sample.units.codes[entries], sample.folds[entries], sample.table.labels
+    y = label_array(labels)[codes]
+    held = [np.flatnonzero(folds == fold) for fold in range(FOLDS)]
+    clones = [
+        _fitted(model, X, y, np.flatnonzero(folds != fold), sample.seed) for fold in range(FOLDS)
+    ]
+    tested = [_safe_indexing(X, chosen) for chosen in held]
+    wrong, before = np.empty((2, len(y)), bool)
+    for fold, chosen in enumerate(held):
+        wrong[chosen] = _predicted(clones[fold], tested[fold]) != y[chosen]
+        before[chosen] = _predicted(clones[fold - 1], tested[fold]) != y[chosen]
+
+    if rules := _rules(clones, sample):
+        trial, evidence = _by_features(rules, as_rows(X), codes, folds, wrong, sample)
+    else:
+        trial, evidence = Trial.blank(sample.units, Margins(), "score moments"), np.empty(len(y))
+        for fitted, rows, chosen in zip(clones, tested, held, strict=True):
+            evidence[chosen] = _leads(fitted, rows, codes[chosen], labels)
+        # A model may pick its class by another cut than its scores' own.
+        evidence = np.where(wrong, -1, 1) * np.abs(evidence) / binary_scale(np.abs(evidence).max())
+
+    for code in range(len(labels)):
+        own = codes == code
+        trial.record(code, entries[own], wrong[own], evidence[own])
+        for fold in range(FOLDS):
+            trial.compare(fold, code, (wrong != before)[own & (folds == fold)])
+    if not rules:
+        trial.gaussian[:] = Margins().gaussian(trial.ledger.means)
+    trial.fitted.extend(partial(clones.__getitem__, fold) for fold in range(FOLDS))
+    return trial
+
+
+def _fitted(model: Any, X: Any, y: Any, chosen: Integers, seed: int) -> Any:
+    """A clone that the seed repeats, fitted on the chosen rows."""
+    fresh = clone(model)
+    unseeded = {
+        name: seed % 2**32
+        for name, value in fresh.get_params().items()
+        if name.rpartition("__")[2] == "random_state" and value is None
+    }
+    try:
+        return fresh.set_params(**unseeded).fit(_safe_indexing(X, chosen), y[chosen])
+    except (ValueError, np.linalg.LinAlgError) as error:
+        raise InputError(
+            f"the model can't be fitted on four fifths of the rows: {error}"
+        ) from error
+
+
+def _predicted(fitted: Any, rows: Any) -> Any:
+    try:
+        return np.ravel(fitted.predict(rows))
+    except ValueError as error:
+        raise InputError(f"the model can't classify the held-out rows: {error}") from error
+
+
+def _rules(clones: list[Any], sample: Sample) -> list[Rule]:
+    """Each clone's rule, if all are linear or quadratic and need no matrix that is too large."""
+    last = clones[0]
+    while isinstance(last, Pipeline):
+        last = last[-1]
+    if is_wide(sample.table) and isinstance(last, GaussianNB | QuadraticDiscriminantAnalysis):
+        return []
+    try:
+        return [from_estimator(each) for each in clones]
+    except InputError:
+        return []
+
+
+def _by_features(
+    rules: list[Rule], rows: Floats, codes: Integers, folds: Integers, wrong: Flags, sample: Sample
+) -> tuple[Trial, Floats]:
+    evidence, gaussian = np.empty(len(rows)), np.zeros(len(sample.priors))
+    members = [codes == code for code in range(len(sample.priors))]
+    for fold, rule in enumerate(rules):
+        held, seen = folds == fold, rows
+        if rule.is_linear:  # its scores are all that matters of the features, however many
+            first, *others = rule.scores
+            seen = np.column_stack([(each - first).on_rows(rows) for each in others])
+            rule = Rule(Quadratic(None, b, 0) for b in np.eye(len(members))[:, 1:])
+        tallies = [Tally.of(seen, np.flatnonzero(own & ~held)) for own in members]
+        judge = Judge(rule, shrunk_classes(tallies, sample.priors))
+        gaussian += gaussian_share(rule, held_out_moments(seen, codes, held), sample, fold)
+        for code, own in enumerate(members):
+            evidence[own & held] = judge(seen[own & held], code)[1]
+    trial = Trial.blank(sample.units, judge.form)
+    trial.gaussian[:] = gaussian
+    return trial, evidence
+
+
+def _leads(fitted: Any, rows: Any, codes: Integers, labels: Sequence[Hashable]) -> Floats:
+    """How far each row's own class scores above its best rival; 1 if the model has no scores."""
+    for method in ("decision_function", "predict_proba"):
+        if hasattr(fitted, method):
+            scores = np.array(getattr(fitted, method)(rows), float).reshape(len(codes), -1)
+            if scores.shape[1] == 1:
+                scores = np.column_stack([np.zeros(len(codes)), scores])
+            if scores.shape[1] == len(labels) and np.isfinite(scores).all():
+                own = np.arange(len(labels)) == codes[:, None]
+                leads: Floats = scores[own] - scores.max(axis=1, where=~own, initial=-np.inf)
+                return leads
+    return np.ones(len(codes))

@@ -1,0 +1,146 @@
+"""The audit of any model, by its held-out scores."""
+
+import math
+from collections.abc import Hashable
+from typing import get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cantelli.audits.figures import measure
+from cantelli.audits.forms import Margins
+from cantelli.audits.inputs import labelled_table
+from cantelli.audits.ledger import Ledger, Trial
+from cantelli.audits.result import Audit, Cut
+from cantelli.audits.sample import dealt
+from cantelli.model.arrays import Floats, as_floats
+from cantelli.model.errors import InputError, quoted
+from cantelli.model.labels import Priors, require_two
+from cantelli.model.table import Table
+from cantelli.proofs.shape_claim import Shape
+
+_ORDERS = (2, 4, 6)
+
+
+def audit_scores(
+    scores: ArrayLike,
+    y: ArrayLike,
+    *,
+    positive: Hashable,
+    threshold: float,
+    order: int = 2,
+    shape: Shape | None = None,
+    priors: Priors = None,
+    groups: ArrayLike | None = None,
+    confidence: float = 0.95,
+    rng: int | np.random.Generator | None = 0,
+) -> Audit:
+    """Find how often a model can be wrong, if each class's score keeps its first moments.
+
+    The model says ``positive`` where the score is above the threshold. Neither it nor the
+    threshold may have been chosen with these rows.
+
+    Parameters
+    ----------
+    scores, y : a score and one of two labels for each row
+    order : 2, 4 or 6
+        How many moments are taken to stay. More give a lower worst case, and assume more.
+    shape : "unimodal", "symmetric" or "symmetric-unimodal", optional
+        What you assert of each class's score. It goes with two moments.
+    priors, groups, confidence, rng : as for `audit`
+
+    Examples
+    --------
+    >>> y = np.arange(4000) % 2
+    >>> scores = np.random.default_rng(0).normal(6 * y)
+    >>> for order in (2, 4):
+    ...     result = audit_scores(scores, y, positive=1, threshold=3, order=order)
+    ...     print(round(result["model"].worst_case.estimate, 2))
+    0.1
+    0.02
+    """
+    values = as_floats(scores, "scores", ndim=1)
+    if values.shape[1:] not in ((), (1,)):
+        raise InputError(
+            f"scores must hold one number a row; got shape {values.shape}. "
+            "Of predict_proba, pass the positive class's column."
+        )
+    table = labelled_table(values, y, groups, ["score"])
+    return audit_score_table(table, Cut(positive, threshold), order, shape, priors, confidence, rng)
+
+
+def audit_score_table(
+    table: Table,
+    cut: Cut,
+    order: int,
+    shape: Shape | None,
+    priors: Priors,
+    confidence: float,
+    rng: object,
+) -> Audit:
+    """`audit_scores`, on a table whose one feature is the score."""
+    assumes = _assumption(order, shape)
+    with dealt(table, priors, confidence, rng) as sample:
+        require_two(table.labels, "an audit of scores")
+        cut = _checked(cut, table)
+        signs = np.where([label == cut.positive for label in table.labels], 1.0, -1.0)
+        centers, reach = _centers(table, cut.threshold)
+        # High powers keep their digits only about the class's own mean.
+        edges = signs * (cut.threshold - centers) / reach
+        trial = Trial.blank(sample.units, form := Margins(order, shape, edges), assumes)
+        overlap = Ledger(sample.units, Margins(edges=edges))
+        for _, code, rows, entries in sample.pieces():
+            margins = signs[code] * (rows[:, 0] - centers[code]) / reach
+            trial.record(code, entries, (rows[:, 0] > cut.threshold) != (signs[code] > 0), margins)
+            overlap.add(code, entries, margins)
+
+    trial.gaussian[:] = form.gaussian(trial.ledger.means)
+    notes = []
+    if signs @ centers < 0:
+        notes.append(f"{cut.positive!r} scores lower on average. If it should, negate the scores.")
+    if shape and (denied := trial.errors / table.counts > form.worst(trial.ledger.means)).any():
+        notes.append(
+            f"The scores of {table.labels[denied.argmax()]!r} cross the threshold more often than "
+            f"a {shape} law could, so the counted error stands in. Assert less, or no shape."
+        )
+    return measure({"model": trial}, overlap, sample, notes, cut)
+
+
+def _assumption(order: object, shape: object) -> str:
+    if order not in _ORDERS or not isinstance(order, int | np.integer):
+        raise InputError(f"order must be 2, 4 or 6; got {order!r}.")
+    if shape is None:
+        return "score moments" + f" to order {order}" * (order != 2)
+    if shape not in get_args(Shape):
+        raise InputError(f"shape must be None or one of {quoted(get_args(Shape))}; got {shape!r}.")
+    if order != 2:
+        raise InputError(f"a shape goes with two moments, not {order}. Choose one of the two.")
+    return f"score moments, {shape}"
+
+
+def _checked(cut: Cut, table: Table) -> Cut:
+    if cut.positive not in table.labels:
+        raise InputError(
+            f"the positive class {cut.positive!r} is not among the labels, {quoted(table.labels)}."
+        )
+    threshold = as_floats(cut.threshold, "the threshold")
+    if threshold.size != 1:
+        raise InputError(f"the threshold must be one number; got {cut.threshold!r}.")
+    return Cut(table.labels[table.labels.index(cut.positive)], threshold.item())
+
+
+def _centers(table: Table, threshold: float) -> tuple[Floats, float]:
+    """Each class's mean score, and the largest distance of a score from the threshold."""
+    means, reach, missing = np.zeros(2), 0.0, 0
+    for rows, codes, _ in table.blocks():
+        means += np.bincount(codes, rows[:, 0], 2) / table.counts
+        reach = max(reach, float(np.abs(rows - threshold).max()))
+        missing += int(np.isnan(rows).sum())
+    if missing:
+        raise InputError(
+            f"{table.features[0]!r} is missing in {missing} of the rows, and a score can't be "
+            "filled in. Give those rows a score, or remove them."
+        )
+    if not math.isfinite(reach + means.sum()):
+        raise InputError("the scores are too large to add up. Rescale them to below 1e100.")
+    return means, reach or 1.0

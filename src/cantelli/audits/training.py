@@ -1,0 +1,84 @@
+"""The moments that each fold's rules are built from, and those that they are judged on."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from functools import partial, reduce
+from operator import add
+from typing import NamedTuple
+
+import numpy as np
+
+from cantelli.audits.folds import FOLDS
+from cantelli.audits.gaps import Gaps
+from cantelli.audits.sample import Sample
+from cantelli.model.arrays import Flags, Floats, Integers
+from cantelli.model.class_moments import ClassMoments
+from cantelli.model.tally import Tally
+from cantelli.rules.shrinkage import shrunk_classes
+from cantelli.rules.span import Span
+
+
+class Training(NamedTuple):
+    """One fold. Both moments are of ``view(rows)``; with a ``span``, that is a projection."""
+
+    view: Callable[[Floats], Floats]
+    shrunk: ClassMoments
+    held_out: ClassMoments
+    span: Span | None = None
+
+
+def streamed_training(sample: Sample, gaps: Gaps) -> Iterator[Training]:
+    """One pass. A row with a gap is tallied once for each fold, as each fills it differently."""
+    tallies: dict[Hashable, list[Tally]] = defaultdict(list)
+
+    def count(key: Hashable, rows: Floats, chosen: Integers) -> None:
+        if len(chosen):
+            tallies[key] = [reduce(add, [*tallies[key], Tally.of(rows, chosen)])]
+
+    for fold, code, rows, _ in sample.pieces():
+        incomplete = gaps.incomplete(rows)
+        count((fold, code), rows, np.flatnonzero(~incomplete))
+        rows = rows[incomplete]
+        for filler in range(FOLDS * bool(len(rows))):
+            count((filler, code, filler == fold), gaps.filled(rows, filler), np.arange(len(rows)))
+
+    for fold in range(FOLDS):
+        trained, seen = [], []
+        for code in range(len(sample.priors)):
+            others = [t for other in range(FOLDS) if other != fold for t in tallies[other, code]]
+            trained.append(reduce(add, others + tallies[fold, code, False]))
+            # Groups that span classes can leave a fold without some class.
+            seen.append(
+                reduce(add, tallies[fold, code] + tallies[fold, code, True] or trained[-1:])
+            )
+        view = partial(gaps.filled, fold=fold)
+        yield Training(view, shrunk_classes(trained, sample.priors), _unshrunk(seen))
+
+
+def wide_training(sample: Sample, gaps: Gaps) -> Iterator[Training]:
+    """With more features than rows, each fold works in the span of its training rows."""
+    pieces = list(sample.pieces())
+    rows, sizes = np.vstack([each.rows for each in pieces]), [len(each.rows) for each in pieces]
+    folds, codes = np.repeat([(each.fold, each.code) for each in pieces], sizes, axis=0).T
+    del pieces
+    for fold in range(FOLDS):
+        held = folds == fold
+        span = Span.of(gaps.filled(rows[~held], fold), codes[~held])
+        view = partial(_projected, span, partial(gaps.filled, fold=fold))
+        seen = held_out_moments(view(rows), codes, held)
+        yield Training(view, span.shrunk_classes(sample.priors), seen, span)
+
+
+def held_out_moments(rows: Floats, codes: Integers, held: Flags) -> ClassMoments:
+    """A class that the fold lacks has no weight in it, and is stood in for by its other rows."""
+    members = (codes == code for code in range(codes.max() + 1))
+    chosen = (np.flatnonzero(own & held if (own & held).any() else own) for own in members)
+    return _unshrunk([Tally.of(rows, each) for each in chosen])
+
+
+def _projected(span: Span, fill: Callable[[Floats], Floats], rows: Floats) -> Floats:
+    return span.project(fill(rows))
+
+
+def _unshrunk(tallies: list[Tally]) -> ClassMoments:
+    return ClassMoments([each.mean for each in tallies], [each.covariance for each in tallies])

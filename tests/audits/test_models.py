@@ -1,0 +1,126 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.model_selection import FixedThresholdClassifier, PredefinedSplit, cross_val_predict
+from sklearn.multiclass import OutputCodeClassifier
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+
+import cantelli as ct
+from cantelli.audits.folds import assign_folds
+from tests import problems
+
+
+def split(y):
+    return PredefinedSplit(assign_folds(y, np.arange(len(y)), np.random.default_rng(0)))
+
+
+@pytest.mark.parametrize(
+    ("model", "counts", "assumes"),
+    [
+        (make_pipeline(StandardScaler(), LogisticRegression()), [80, 60], "feature moments"),
+        (LogisticRegression(), [40, 40, 40], "feature moments"),
+        (QuadraticDiscriminantAnalysis(), [80, 60], "feature moments"),
+        (SVC(), [40, 40, 40], "score moments"),
+        (KNeighborsClassifier(), [80, 60], "score moments"),
+        (FixedThresholdClassifier(LogisticRegression(), threshold=0.9), [80, 60], "score moments"),
+        (OutputCodeClassifier(GaussianNB(), random_state=0), [80, 60], "score moments"),
+    ],
+)
+def test_any_classifier_is_cross_fitted(model, counts, assumes, rng):
+    X, y = problems.labelled_rows(rng, counts, 3)
+    result = ct.audit(X, y, model=model)
+    figures = result["model"]
+    wrong = cross_val_predict(model, X, y, cv=split(y)) != y
+    assert figures.held_out.estimate == pytest.approx(wrong.mean()) and wrong.any()
+    for each in (figures, *figures.per_class):
+        assert each.held_out.estimate <= each.worst_case.estimate <= each.worst_case.limit
+    assert figures.worst_case.assumes == assumes and assumes in " ".join(str(result).split())
+    assert "refitted" in result.notes[0] and not hasattr(model, "classes_")
+    assert [type(each) for each in figures.fitted] == [type(model)] * 5
+    assert result["lda"].held_out == ct.audit(X, y)["lda"].held_out
+    assert result.passes(0.5) == result.passes(0.5, "model")
+
+
+@pytest.mark.parametrize("model", [LogisticRegression(), GaussianNB()])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_readable_model_gets_the_worst_case_of_its_rule(model, classes, rng):
+    X, y = problems.labelled_rows(rng, [5000] * classes, 2, gap=6.0)
+    figures = ct.audit(X, y, model=model)["model"]
+    moments = ct.ClassMoments.from_data(X, y)
+    for measured, exact in (
+        (figures.worst_case.estimate, ct.worst_case_error),
+        (figures.gaussian, ct.gaussian_error),
+    ):
+        expected = np.mean([float(exact(each, moments)) for each in figures.fitted])
+        assert measured == pytest.approx(expected, rel=0.05)
+
+
+def test_a_black_box_gets_cantellis_bound_on_its_held_out_margins(rng):
+    X, y = problems.labelled_rows(rng, [80, 60], 3)
+    scores = cross_val_predict(SVC(), X, y, cv=split(y), method="decision_function")
+    for each in ct.audit(X, y, model=SVC())["model"].per_class:
+        own = scores[y == each.label]
+        assert each.worst_case.estimate == pytest.approx(own.var() / np.mean(own**2))
+
+
+def test_a_model_that_memorises_noise_is_uninformative(rng):
+    X, y = problems.labelled_rows(rng, [30, 30], 5, gap=0.0)
+    result = ct.audit(np.tile(X, (3, 1)), np.tile(y, 3), model=KNeighborsClassifier(1))
+    assert not result.passes(1.0) and result.verdict == "inconclusive"
+
+
+def test_a_poor_model_is_told_that_a_better_rule_exists(rng):
+    X, y = problems.labelled_rows(rng, [100, 100], 2, gap=5.0)
+    result = ct.audit(X, y, model=DummyClassifier())
+    assert result.to_dict()["verdict"] == "a better rule exists" and "a better" in str(result)
+    assert ct.audit(X, y, model=LogisticRegression()).verdict == "inconclusive"
+    assert ct.audit(X, y).verdict is None
+
+
+def test_the_seed_repeats_a_random_model_and_the_result_pickles(rng):
+    X, y = problems.labelled_rows(rng, [40, 40], 4)
+    first, second = (ct.audit(X, y, model=RandomForestClassifier(3)) for _ in range(2))
+    assert first == second and str(pickle.loads(pickle.dumps(first))) == str(first)
+
+
+def test_a_pipeline_sees_the_frame_with_its_text_and_gaps(rng):
+    y = np.arange(100) % 2
+    frame = pd.DataFrame({"dose": rng.normal(5 * y), "ward": rng.choice(["east", "west"], 100)})
+    frame.loc[::9, "dose"] = np.nan
+    frame.index += 1000
+    columns = make_column_transformer((SimpleImputer(), ["dose"]), (OneHotEncoder(), ["ward"]))
+    assert ct.audit(frame, y, model=make_pipeline(columns, LogisticRegression())).passes(0.45)
+    with pytest.raises(ct.InputError, match=r"the model can't be fitted .*NaN"):
+        ct.audit(frame[["dose"]], y, model=LogisticRegression())
+
+
+def test_wide_data_is_read_only_where_that_is_cheap(rng):
+    X, y = problems.labelled_rows(rng, [20, 20], 300, gap=20.0)
+    kinds = (ct.audit(X, y, model=m)["model"] for m in (LogisticRegression(), GaussianNB()))
+    assert [each.worst_case.assumes for each in kinds] == ["feature moments", "score moments"]
+
+
+def test_four_rules_and_many_classes_fit_80_columns(rng):
+    X, y = problems.labelled_rows(rng, [12] * 6, 1, gap=7.0)
+    lines = str(ct.audit(X, y, model=DecisionTreeClassifier())).splitlines()
+    assert max(map(len, lines)) <= 80 and not any("…" in line for line in lines)
+    assert [len(line.split()) for line in lines if line.startswith("5  ")] == [10]
+
+
+@pytest.mark.parametrize("model", [LinearRegression(), LogisticRegression, "svm"])
+def test_only_classifiers_are_taken(model, rng):
+    with pytest.raises(ct.InputError, match="scikit-learn classifier"):
+        ct.audit(*problems.labelled_rows(rng, [10, 10], 1), model=model)

@@ -1,0 +1,44 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import cantelli as ct
+from cantelli.audits.folds import assign_folds
+from tests import problems
+from tests.audits.test_audit import is_uninformative, numbers
+
+
+def test_twenty_thousand_features_need_no_square_matrix(rng):
+    y = np.arange(200) % 2
+    X = rng.normal(size=(200, 20_000)) + 0.25 * y[:, None]
+    tracemalloc.start()
+    result = ct.audit(X, y)
+    normal = result["lda"].fitted[0].scores[1].gradient
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20_000**2 and normal.shape == (20_000,)  # an eighth of one such matrix
+    assert result["lda"].held_out.estimate == 0 and result["lda"].worst_case.limit < 0.1
+    assert "span" in result.notes[0]
+
+
+@pytest.mark.parametrize("counts", [[30, 30], [20, 20, 20]])
+def test_noise_is_uninformative(counts, rng):
+    assert is_uninformative(ct.audit(*problems.labelled_rows(rng, counts, 1000, gap=0.0)))
+
+
+def test_the_fitted_rules_make_the_counted_errors(rng):
+    X, y = problems.labelled_rows(rng, [40, 30], 300, gap=3.0)
+    folds = assign_folds(y, np.arange(70), np.random.default_rng(0))
+    for figures in ct.audit(X, y).rules:
+        predicted = np.choose(folds, [rule.predict(X) for rule in figures.fitted])
+        assert 0 < figures.held_out.estimate == pytest.approx(np.mean(predicted != y))
+
+
+def test_units_and_order_change_nothing_even_with_gaps(rng):
+    X, y = problems.labelled_rows(rng, [30, 30], 300, gap=12.0)
+    X[rng.random(X.shape) < 0.05] = np.nan
+    moved = ((X + 100) * 10 ** rng.uniform(-6, 6, 300))[:, rng.permutation(300)]
+    np.testing.assert_allclose(
+        numbers(ct.audit(moved, y).to_dict()), numbers(ct.audit(X, y).to_dict()), atol=1e-6
+    )
