@@ -75,8 +75,9 @@ def rank_features(
 
     # Bonferroni's inequality, which holds however the features depend on each other.
     shared = 1 - (1 - confidence) / size if simultaneous else confidence
-    exponents = np.frexp(np.maximum(np.abs(table.means), table.sds).max(axis=0))[1]
-    scaled = np.ldexp([table.means, table.sds], -exponents)
+    centers = table.means * (table.means[0] != table.means[1])  # equal means set no unit
+    exponents = np.frexp(np.maximum(np.abs(centers), table.sds).max(axis=0))[1]
+    scaled = np.ldexp([centers, table.sds], -exponents)
     markers = Markers(scaled[0], scaled[1], table.counts, setting.priors, shared)
     cutoffs = {"minimax": markers.minimax_cutoff(), "youden": markers.youden_cutoff()}
     errors = {name: markers.cutoff_errors(name, cutoffs[name]) for name in {"minimax", cutoff}}

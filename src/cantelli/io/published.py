@@ -157,14 +157,14 @@ def _of(feature: str) -> str:
 
 
 def _find_table(path: Path, decimal: Decimal | None, sheet: str | None) -> Columns:
-    """The header is the row that names the column of classes."""
-    errors = []
+    """The header is the row that names the column of classes, by any of its usual names."""
+    messages = []
     for name in header.CLASS_NAMES:
         try:
             return read_columns(path, name, decimal=decimal, sheet=sheet)
         except InputError as error:
-            if "has no column" not in str(error):
-                raise
-            errors.append(error)
-    medians = f" {header.MEDIANS}" * header.mentions_medians(str(errors[0]))
-    raise InputError(f"{errors[0]} {header.LAYOUT}{medians}")
+            messages.append(str(error))
+    if faults := [message for message in messages if "has no column" not in message]:
+        raise InputError(faults[0])
+    medians = f" {header.MEDIANS}" * header.mentions_medians(messages[0])
+    raise InputError(f"{messages[0]} {header.LAYOUT}{medians}")

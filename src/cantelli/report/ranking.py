@@ -102,7 +102,7 @@ def _assumptions(ranking: Ranking, shown: list[Marker]) -> str:
         return f"{text} If the figures come from samples, give each group's n for limits."
     text += (
         f" The approximate {page.level(ranking.setting.confidence)} limits also allow for "
-        "sampling error"
+        "sampling error short of very heavy tails"
     )
     if len(ranking) == 1:
         return f"{text}."

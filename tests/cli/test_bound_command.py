@@ -1,0 +1,196 @@
+import json
+
+import numpy as np
+import pytest
+
+import cantelli as ct
+from cantelli.cli import main
+
+TABLE = """feature,class,n,mean,sd
+glucose,control,100,5,0.5
+glucose,disease,64,9,1.6
+HDL,control,100,1.5,0.2
+HDL,disease,25,-0.5,0.5
+"""
+
+
+@pytest.fixture
+def run(capsys, tmp_path):
+    def run(arguments, table=None):
+        if table is not None:
+            (tmp_path / "table.csv").write_text(table, encoding="utf-8")
+        file = [] if table is None else [str(tmp_path / "table.csv")]
+        return main(["bound", *file, *arguments.split()]), *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def as_json(run):
+    def as_json(arguments, table=None):
+        status, out, err = run(f"{arguments} --json", table)
+        assert status == 0, err
+        return json.loads(out)
+
+    return as_json
+
+
+@pytest.fixture
+def saved(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda classes: ct.write_moments(classes, "moments.json") or "moments.json"
+
+
+def test_two_means_and_sds(run, as_json):
+    status, out, err = run("--mean 70 65 --sd 4 3.5")
+    assert (status, err) == (0, "") and max(map(len, out.splitlines())) <= 80
+    assert all(each in out for each in ("0.251436", "0.346154", "< 67.33", "priors are equal"))
+    document = as_json("--mean 70 65 --sd 4 3.5")
+    assert [rule["name"] for rule in document["rules"]] == ["lda", "qda", "minimax"]
+    assert document["bayes"]["gaussian"] == pytest.approx(0.251436, abs=1e-6)
+    worst = document["bayes"]["worst_case"]
+    assert (worst["estimate"], worst["limit"]) == (pytest.approx(9 / 26), None)
+
+
+def test_options_reach_the_library(as_json):
+    document = as_json(
+        "--mean -7e1 -.5 --se 4 3 --n 100 25 --labels ill well --positive ILL --cutoff youden "
+        "--priors well=0.8 ill=0.2 --confidence 0.9"
+    )
+    expected = ct.rank_features(
+        [-70, -0.5],
+        [40, 15],
+        counts=[100, 25],
+        labels=["ill", "well"],
+        positive="ill",
+        cutoff="youden",
+        priors=[0.2, 0.8],
+        confidence=0.9,
+    )
+    assert "square root of n" in document.pop("notes")[0]
+    assert document == expected.to_dict() and document["direction"] == "below"
+
+
+def test_the_printed_cutoff_does_not_round_onto_a_class_without_spread(run):
+    assert "> 4.999999995" in run("--mean 0 5 --sd 2 0")[1]
+    assert "> 1000000000.002" in run("--mean 1e9 1000000000.006 --sd 0.001 0.002")[1]
+
+
+def test_three_means_get_the_rules(as_json):
+    assert as_json("--mean 0 2e200 4e200 --sd 1e200 1e200 1e200")["bayes"]["gaussian"] == (
+        pytest.approx(0.2115, abs=1e-3)
+    )
+
+
+def test_a_table_gives_the_ranking(as_json):
+    for flag in ("", "--per-feature"):
+        expected = ct.rank_features(
+            [[5, 1.5], [9, -0.5]],
+            [[0.5, 0.2], [1.6, 0.5]],
+            counts=[[100, 100], [64, 25]],
+            features=["glucose", "HDL"],
+            labels=["control", "disease"],
+            simultaneous=not flag,
+        )
+        assert as_json(f"--positive disease {flag}", TABLE) == expected.to_dict() | {"notes": []}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        TABLE.replace("feature,class,n,mean,sd", "Variable,Group,N,Mean (mmol/L),Std. Dev."),
+        TABLE.replace("sd\n", "std\n").replace("glucose,d", ",d").replace("HDL,d", ",d"),
+        TABLE.replace(",", ";").replace(".", ","),
+        "Table 2. Results by class\n\n" + TABLE.replace("class", "Group"),
+        TABLE.replace("HDL,control", "Lipids,,,,\nHDL,Control"),
+        TABLE + "glucose,total,164,6.6,2.2\n",
+        "Marker,Group,n,Mean,SEM\nglucose,control,100,5,0.05\n,disease,64,9,0.2\n"
+        "HDL,control,100,1.5,0.02\n,disease,25,-0.5,0.1\n",
+        "Marker,Group,n,Mean ± SD\nglucose,control,100,5 ± 0.5\n,disease,64,9±1.6\n"
+        "HDL,control,100,1.5 +/- 0.2\n,disease,25,\u22120.5 ± 0.5\n",
+        "Marker;Group;n;Mean (SE)\nglucose;;;\n;control;100;5 (0,05)\n;disease;64;9 (0,2)\n"
+        "HDL;;;\n;control;100;1,5 (0,02)\n;disease;25;-0,5(0,1)\n",
+    ],
+)
+def test_tables_as_people_type_them(as_json, table):
+    options = "--positive disease --negative control"
+    assert as_json(options, table)["markers"] == as_json(options, TABLE)["markers"]
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (TABLE.replace("0.2", "-0.2"), "deviation of class 'control' for feature 'HDL' is -0.2"),
+        (TABLE.replace("HDL,disease,25,-0.5,0.5\n", ""), "class 'disease' of feature 'HDL'"),
+        (TABLE.replace("64", ""), "line 3 has no n for class 'disease' of feature 'glucose'"),
+        (TABLE.replace(",1.6", ","), "line 3 has no standard deviation"),
+        (TABLE.replace("HDL", "glucose"), "lines 2 and 4 both hold class 'control'"),
+        (TABLE.replace("HDL,disease", "HDL,"), "line 5 has a mean but no class"),
+        (TABLE.replace("HDL,disease", "HDL,diseased"), "3 classes"),
+        (TABLE.replace(",sd", ",error"), "standard deviations or standard errors"),
+        (TABLE.replace(",sd", ",SD (SE)"), "standard deviations or standard errors"),
+        (TABLE.replace("mean,sd", "median,IQR"), "Medians and quartiles"),
+        (TABLE.replace("HDL", "HDL median (IQR)"), "Medians and quartiles"),
+        (TABLE.replace("HDL", "Male n (%)"), "a count, not a mean"),
+        (TABLE + "Values are means ± SEM,,,,\n", "speaks of a standard error"),
+        (TABLE.replace("n,mean,sd", "patients,mean,se"), "size of its group"),
+        ("class,mean\na,70 ± 4\nb,65 ± 3\n", "standard deviations or standard errors"),
+        ("class,mean (sd)\na,70 (65-75)\nb,65 (3)\n", "line 2"),
+        ("class,mean,sd\na,70,4\n", "only one class"),
+        ("feature,cases,controls\nage,70 ± 4,65 ± 3\n", "a row for each feature and class"),
+        ("x,y,label\n1,2,a\n3,4,b\n", "cantelli audit"),
+    ],
+)
+def test_a_doubtful_table_is_refused_by_its_cause(run, table, message):
+    status, out, err = run("", table)
+    assert (status, out) == (2, "") and message in err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("", "give a FILE"),
+        ("--mean 70 65", "one of --sd"),
+        ("--mean 70 65 --sd 4 3 --se 1 1", "one of --sd"),
+        ("--mean 70 65 --se 4 3", "size of its group"),
+        ("--mean 70 65 --sd 4 -3.5", "deviation of class 1 is -3.5"),
+        ("--mean 70 65 --se -4 3 --n 9 9", "standard error of class 0 is -4"),
+        ("--mean 70 65 --sd 4", "--sd must hold one number for each class"),
+        ("--mean 70 --sd 4", "only one class"),
+        ("--mean 70 nan --sd 4 3", "finite"),
+        ("--mean 70 65 --sd 4 3 --positive ill", "no class 'ill'"),
+        ("--mean 70 65 --sd 4 3 --priors half half", "--priors takes"),
+        ("table.csv --mean 70 65", "--mean can't be used with a FILE"),
+    ],
+)
+def test_bad_options_are_named(run, arguments, message):
+    status, out, err = run(arguments)
+    assert (status, out) == (2, "") and message in err
+
+
+def test_a_moments_file_gives_the_three_rules(run, as_json, saved, cancer):
+    X = cancer[0].iloc[:, 20:23]
+    file = saved(ct.ClassMoments.from_data(X, cancer[1]))
+    assert "priors are the class shares" in " ".join(run(file)[1].split())
+    classes = ct.ClassMoments.from_data(X, cancer[1], priors="equal")
+    document = as_json(f"{file} --priors equal")
+    for rule in document["rules"]:
+        bound = ct.worst_case_error(getattr(ct.rules, rule["name"])(classes), classes)
+        assert rule["worst_case"]["estimate"] == pytest.approx(bound.upper)
+        assert rule["worst_case"]["limit"] == pytest.approx(bound.limit())
+        limits = [each["worst_case"]["limit"] for each in rule["per_class"]]
+        assert np.mean(limits) == pytest.approx(bound.limit())
+    bayes = ct.worst_case_bayes_error(classes)
+    assert document["bayes"]["worst_case"]["limit"] == pytest.approx(bayes.limit())
+
+
+def test_rules_fitted_to_noise_promise_nothing(run, as_json, saved, rng):
+    def noise(rows):
+        return saved(ct.ClassMoments.from_data(rng.normal(size=(2 * rows, 30)), [0, 1] * rows))
+
+    document = as_json(noise(32))
+    assert document["in_sample"] and document["bayes"]["gaussian"] < 0.01
+    for each in (*document["rules"], document["bayes"]):
+        assert each["worst_case"]["limit"] >= 0.5 and not each["worst_case"]["informative"]
+    status, _, err = run(noise(20))
+    assert status == 2 and "audit" in err
