@@ -49,7 +49,10 @@ def score_study(population, repeats):
     edge = law.mean() + population.margin * law.std()
     assumptions = [(f"{order} moments", order, None) for order in (2, 4, 6)]
     assumptions += [(shape, 2, shape) for shape in shapes]
-    moments = [law.moment(power) for power in range(7)]
+    if law.dist.name == "lognorm":  # SciPy integrates the high ones, and warns
+        moments = np.exp((np.arange(7) * law.args[0]) ** 2 / 2).tolist()
+    else:
+        moments = [law.moment(power) for power in range(7)]
     truths = [
         ct.univariate.worst_case_tail(moments[: order + 1], edge, shape=shape).upper
         for _, order, shape in assumptions

@@ -34,7 +34,8 @@ def fingerprints(block: Block) -> Keys:
         # Round numbers differ in their top bits alone, which a product would push out.
         bits ^= bits >> np.uint64(32)
         hashes.append(bits @ _multipliers(width))
-    return np.concatenate(hashes) + block.codes.astype(np.uint64)
+    prints: Keys = np.concatenate(hashes) + block.codes.astype(np.uint64)
+    return prints
 
 
 @cache
@@ -62,7 +63,7 @@ class Chance:
 
     def expected(self, block: Block, floor: float) -> Floats:
         """That number for each row, though one that has fallen below ``floor`` is left there."""
-        expected = self._counts[block.codes] * 1.0
+        expected = self._counts[block.codes].astype(np.float64)
         for code, by_column in enumerate(self._sorted):
             active = np.flatnonzero(block.codes == code)
             for column, ordered in zip(self._columns, by_column, strict=True):

@@ -26,7 +26,7 @@ class Heights:
         return np.maximum(1.0, 2.25 * highs)
 
     def worst(self, means: Floats, shift: float = 0.0) -> Floats:
-        return (drift_factor(shift) * means[..., 0]).clip(0, 1)
+        return np.clip(float(drift_factor(shift)) * means[..., 0], 0, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,8 @@ class Margins:
     def phantoms(self, means: Floats, lows: Floats, highs: Floats) -> Floats:
         centers, deviations = means[:, 0], np.sqrt(self.spread(means)[1])
         reach = np.maximum(1.5 * np.maximum(highs - centers, centers - lows), 4 * deviations)
-        return np.minimum(self.edges, centers - reach)
+        phantoms: Floats = np.minimum(self.edges, centers - reach)
+        return phantoms
 
     def gaussian(self, means: Floats) -> Floats:
         errors: Floats = ndtr(-self._deviations_clear(means))
@@ -53,8 +54,9 @@ class Margins:
     def worst(self, means: Floats, shift: float = 0.0) -> Floats:
         """``shift`` moves each class towards its edge by so many of its deviations."""
         k = self._deviations_clear(means)
+        cantelli: Floats = half_space_bound(k, shift)
         if self.order == 2 and self.shape is None:
-            return half_space_bound(k, shift)
+            return cantelli
 
         from cantelli.univariate.batch import most_tails  # a plain audit need not wait for these
         from cantelli.univariate.shapes import shaped_tail
@@ -64,7 +66,7 @@ class Margins:
         reflected = means * (-1.0) ** np.arange(1, self.order + 1)
         edges, moves = np.broadcast_to(self.edges, k.shape[1]), shift * self.spread(means)[1] ** 0.5
         tails = [most_tails(reflected[:, c], -edges[c], moves[:, c]) for c in range(len(edges))]
-        return np.minimum(half_space_bound(k, shift), np.transpose(tails))
+        return np.minimum(cantelli, np.column_stack(tails))
 
     def _deviations_clear(self, means: Floats) -> Floats:
         gaps, variances = self.spread(means)

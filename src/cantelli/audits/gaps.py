@@ -45,8 +45,7 @@ class Gaps:
         return means
 
     def incomplete(self, rows: Floats) -> Flags:
-        flags: Flags = np.isnan(rows[:, self._columns]).any(axis=1)
-        return flags
+        return np.asarray(np.isnan(rows[:, self._columns]).any(axis=1))
 
     def filled(self, rows: Floats, fold: int) -> Floats:
         if not len(self._columns):

@@ -48,12 +48,13 @@ class HashedUnits(Units):
 
     @property
     def typical_rows(self) -> Floats:
-        return self.table.counts / self.sizes[:-1]
+        return (self.table.counts / self.sizes[:-1]).astype(np.float64)
 
     def _squared_sizes(self) -> Floats:
         sums = np.column_stack([self.sketch, self.sketch.sum(axis=1)])
         rows = self.table.counts
-        return np.maximum(np.sum(sums**2, axis=0), np.append(rows, rows.sum()))
+        squares: Floats = np.maximum(np.sum(sums**2, axis=0), np.append(rows, rows.sum()))
+        return squares
 
 
 def hashed_units(table: Table, file: IO[bytes], rng: np.random.Generator) -> HashedUnits:
@@ -106,7 +107,7 @@ def _linked_groups(table: Table, chance: Chance) -> tuple[Keys, Keys]:
 
     ranks, groups = _distinct(ranks, groups)
     shared = np.flatnonzero(ranks[1:] == ranks[:-1])
-    linked, links = np.unique_inverse(np.array([groups[shared], groups[shared + 1]]))
+    linked, links = np.unique_inverse(np.append(groups[shared], groups[shared + 1]))
     _, firsts, places, _ = np.unique_all(components(links.reshape(2, -1), len(linked)))
     if ceiling < np.inf and len(linked) - len(firsts) > 0.1 * _SEARCHED / len(table.labels):
         raise InputError(

@@ -55,7 +55,9 @@ class Sample:
         """The rows of each fold and class."""
         classes = len(self.priors)
         cells = self.folds * classes + self.units.codes
-        return np.bincount(cells, self.units.counts, FOLDS * classes).reshape(FOLDS, classes) * 1.0
+        return (
+            np.bincount(cells, self.units.counts, FOLDS * classes).reshape(FOLDS, -1).astype(float)
+        )
 
     def pieces(self) -> Iterator[Piece]:
         """One pass over the table."""

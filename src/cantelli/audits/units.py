@@ -44,13 +44,14 @@ class Units:
     def sizes(self) -> Floats:
         """How many independent rows each class is worth, and then the whole sample (Kish)."""
         rows = self.table.counts * 1.0
-        return np.append(rows, rows.sum()) ** 2 / self._squared_sizes()
+        sizes: Floats = np.append(rows, rows.sum()) ** 2 / self._squared_sizes()
+        return sizes
 
     @property
     def typical_rows(self) -> Floats:
         """The rows of each class in one unit."""
         units = [np.count_nonzero(np.bincount(self.owners[chosen])) for chosen in self.members]
-        return self.table.counts / np.array(units, float)
+        return (self.table.counts / units).astype(np.float64)
 
     def weighted_size(self, priors: Floats) -> float:
         """The number of equal rows of which none weighs less than any unit, under the priors."""
