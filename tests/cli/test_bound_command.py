@@ -160,6 +160,7 @@ def test_a_doubtful_table_is_refused_by_its_cause(run, table, message):
         ("--mean 70 nan --sd 4 3", "finite"),
         ("--mean 70 65 --sd 4 3 --positive ill", "no class 'ill'"),
         ("--mean 70 65 --sd 4 3 --priors half half", "--priors takes"),
+        ("--mean 70 65 --sd 4 3 --priors 0=.5 0=.2 1=.8", "0 is repeated"),
         ("table.csv --mean 70 65", "--mean can't be used with a FILE"),
     ],
 )

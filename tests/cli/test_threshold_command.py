@@ -64,7 +64,7 @@ def test_scores_lead_with_the_order_statistic(run, thresholds, save, rng, sign, 
 def test_printing_rounds_to_the_safe_side_and_loses_no_detection(run, save, rng, sign, direction):
     save(sign * np.append(rng.random(298), 1 - 3.33e-9), sign * (1 - rng.random(50) * 1e-9))
     out = run(f"{LABELLED} --rate 0.01 --direction {direction}")[1]
-    printed = re.search(r"order statistic +[<>] (\S+) +0% +100.0%", out)[1]
+    printed = re.search(r"order statistic +[<>] (\S+) +seen +0% +100.0%", out)[1]
     assert 1 - 3.33e-9 <= sign * float(printed) < 1 - 1e-9
 
 

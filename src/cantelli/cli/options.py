@@ -5,6 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from cantelli.model.arrays import as_names
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.labels import Priors
 
@@ -28,7 +29,9 @@ def parse_priors(tokens: Sequence[str] | None, labels: Sequence[Hashable]) -> Pr
             "--priors takes 'equal', numbers such as 0.9 0.1, or LABEL=NUMBER for each class; "
             f"got {' '.join(tokens)!r}."
         ) from None
-    return {parse_label(name, labels, "--priors"): value for name, value in pairs}
+    named = [parse_label(name, labels, "--priors") for name, _ in pairs]
+    as_names(named, len(named), "the classes of --priors")
+    return {label: value for label, (_, value) in zip(named, pairs, strict=True)}
 
 
 def parse_label(

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import msgspec
+
 
 def show(
     to_dict: Callable[[], dict[str, Any]],
@@ -15,4 +17,8 @@ def show(
 ) -> None:
     for note in notes:
         print(f"note: {note}", file=sys.stderr)
-    print(json.dumps(to_dict() | {"notes": notes}, indent=2) if as_json else to_text(), flush=True)
+    if as_json:
+        # The standard library indents in pure Python, which takes seconds for a long table.
+        print(msgspec.json.format(json.dumps(to_dict() | {"notes": notes}), indent=2), flush=True)
+    else:
+        print(to_text(), flush=True)

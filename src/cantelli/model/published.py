@@ -42,7 +42,8 @@ class Published:
     def sds(self) -> Floats:
         if self.kind == "sd" or self.counts is None:
             return self.spreads
-        return self.spreads * np.sqrt(self.counts)
+        with np.errstate(over="ignore"):  # what is infinite is refused where it is used
+            return self.spreads * np.sqrt(self.counts)
 
     @property
     def unit(self) -> float:

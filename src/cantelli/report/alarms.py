@@ -1,6 +1,5 @@
 """Thresholds for a false-alarm rate, as a table and sentences."""
 
-import itertools
 import math
 
 from rich.table import Table
@@ -14,7 +13,7 @@ _METHODS = {
     "order_statistic": "order statistic",
     "limit": "moments, limit",
     "worst_case": "moments",
-    "gaussian": "Gaussian",
+    "gaussian": "Gaussian fit",
 }
 _SCORES = {
     "lda": "the log likelihood ratio of LDA",
@@ -85,20 +84,13 @@ def _side(side: Side) -> str:
 
 
 def _table(alarms: Alarms) -> Table:
-    bases = ["seen"]
-    if not alarms.from_scores:
-        bases = ["Gaussian", "worst"] + ["limit"] * (alarms.negative.rows is not None)
-    groups = ["False\nalarms"] + ["\nDetected"] * (alarms.positive is not None)
-    first, *others = bases
-    titles = [[f"{group}\n{first}", *(f"\n\n{base}" for base in others)] for group in groups]
-    table = page.table("\n\nMethod", ["\n\nAlarm if"], list(itertools.chain(*titles)))
+    bases = ["seen"] if alarms.from_scores else page.bases(alarms.negative.rows is not None)
+    titles = ["False alarms"] + ["Detected"] * (alarms.positive is not None)
+    table = page.table("Method", ["Alarm if", ""], titles)
     for each in alarms.thresholds:
-        table.add_row(
-            _METHODS[each.method],
-            rule(alarms, each),
-            *_false_alarms(each.false_alarms, alarms.rate),
-            *_detection(each.detection),
-        )
+        cells = [bases, _false_alarms(each.false_alarms, alarms.rate)]
+        cells += [] if each.detection is None else [_detection(each.detection)]
+        table.add_row(_METHODS[each.method], rule(alarms, each), *map("\n".join, cells))
     return table
 
 
@@ -110,10 +102,8 @@ def _false_alarms(rates: float | Figure[float], budget: float) -> list[str]:
     return cells if rates.limit is None else [*cells, _share(rates.limit, up=True)]
 
 
-def _detection(rates: float | Figure[float] | None) -> list[str]:
-    if isinstance(rates, Figure):
-        return page.success_cells(rates)
-    return [] if rates is None else [page.success(rates)]
+def _detection(rates: float | Figure[float]) -> list[str]:
+    return page.success_cells(rates) if isinstance(rates, Figure) else [page.success(rates)]
 
 
 def _share(fraction: float, *, up: bool = False) -> str:
@@ -131,7 +121,7 @@ def _methods(alarms: Alarms) -> str:
     text = f'"moments" holds for every shape with the negative class\'s mean and {spread}.'
     if any(each.method == "limit" for each in alarms.thresholds):
         text += ' "moments, limit" also allows for their sampling error.'
-    text += ' "Gaussian" holds for that one shape, and real tails often overshoot it.'
+    text += ' "Gaussian fit" holds for that one shape, and real tails often overshoot it.'
     if alarms.score.fitted and alarms.negative.rows is not None:
         text += " The score was fitted to these same rows, which only the limits allow for."
     return f"{text} Thresholds are rounded to the side of fewer alarms."

@@ -42,6 +42,11 @@ def success(fraction: float, *, down: bool = False) -> str:
     return f"{math.floor(round(fraction * 1000, 6)) / 1000 if down else fraction:.1%}"
 
 
+def bases(with_limit: bool) -> list[str]:
+    """What each of a figure's cells rests on."""
+    return ["Gaussian", "at worst"] + ["limit"] * with_limit
+
+
 def error_cells(error: Figure[float]) -> list[str]:
     limit = [] if error.limit is None else [percent(error.limit, up=True)]
     return [percent(error.gaussian), percent(error.worst_case), *limit]

@@ -56,7 +56,7 @@ def _table(ranking: Ranking, shown: list[Marker]) -> Table:
     named = ranking.features != (0,)
     figures = ["Sens.", "Spec.", "AUC", "Error", "Bayes"]
     table = page.table("Feature" if named else None, ["Positive if", ""], figures)
-    bases = ["Gaussian", "at worst"] + ["limit"] * (ranking.counts is not None)
+    bases = page.bases(ranking.counts is not None)
     for marker in shown:
         verdict = [] if marker.error.beats(ranking.setting.guessing_error) else ["uninformative"]
         cells = [
