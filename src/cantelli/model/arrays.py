@@ -3,7 +3,7 @@
 import math
 import numbers
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -18,6 +18,7 @@ Integers: TypeAlias = NDArray[np.intp]
 Name = TypeVar("Name", bound=Hashable)
 
 EPS = 2.0**-52
+_LEAST_RATE = 1e-100
 
 
 def rounding(size: int) -> float:
@@ -46,6 +47,15 @@ def as_count(count: object, what: str) -> int:
     return int(float(count))
 
 
+def as_rate(rate: object, name: str) -> float:
+    if not (isinstance(rate, numbers.Real) and _LEAST_RATE <= float(rate) < 1):
+        raise InputError(
+            f"{name} must be a fraction between 0 and 1, such as 0.01 for 1%, and at least "
+            f"{_LEAST_RATE:g}; got {rate!r}."
+        )
+    return float(rate)
+
+
 def as_rows(X: ArrayLike, *, width: int | None = None) -> Floats:
     """Return ``X`` as a finite matrix, without copying it. A flat array is one feature."""
     rows = _real(X, "X")
@@ -63,6 +73,19 @@ def as_rows(X: ArrayLike, *, width: int | None = None) -> Floats:
             "NaN and infinity have no moments: drop or fill such cells."
         )
     return rows
+
+
+def as_table(X: ArrayLike) -> Any:
+    """``X`` itself if it is a frame or matrix for `row_blocks` to convert, else checked rows."""
+    shape = getattr(X, "shape", ())
+    sliceable = type(X) is np.ndarray or hasattr(X, "columns")
+    return X if sliceable and len(shape) == 2 and shape[1] else as_rows(X)
+
+
+def row_blocks(X: Any, step: int) -> Iterator[tuple[int, Floats]]:
+    """The first row's number and the floats of each block. NaN and infinity pass."""
+    for start in range(0, X.shape[0], step):
+        yield start, _real(getattr(X, "iloc", X)[start : start + step], "X")
 
 
 def column_names(X: Any) -> tuple[str, ...] | None:

@@ -7,11 +7,19 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cantelli.model.arrays import Floats, as_floats, as_names, as_rows, column_names, positions
+from cantelli.model.arrays import (
+    Floats,
+    as_floats,
+    as_names,
+    as_rows,
+    as_table,
+    column_names,
+    positions,
+)
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.labels import Priors, as_priors, encode, per_class, require_classes
 from cantelli.model.moments import Moments
-from cantelli.model.tally import Tally, merge_tallies
+from cantelli.model.tally import Tally, merge_tallies, tally_classes
 
 
 class ClassMoments:
@@ -83,13 +91,14 @@ class ClassMoments:
 
         Labels are sorted, covariances divide by n - 1, and priors default to the class shares.
         """
-        rows = as_rows(X)
-        labels, codes = encode(y, len(rows), "y")
+        table = as_table(X)
+        labels, codes = encode(y, table.shape[0], "y")
         require_classes(labels, np.bincount(codes).tolist(), 2, "have a covariance")
-        tallies = {
-            label: Tally.of(rows, np.flatnonzero(codes == code))
-            for code, label in enumerate(labels)
-        }
+        try:
+            tallies = dict(zip(labels, tally_classes(table, codes).values(), strict=True))
+        except InputError:
+            as_rows(X)  # names the cell, if one is at fault; looking first would cost a pass
+            raise
         return cls.from_tallies(tallies, priors=priors, features=column_names(X))
 
     @classmethod
@@ -154,9 +163,9 @@ class ClassMoments:
         return as_floats([each.covariance for each in self.moments], "covariances")
 
     def require_enough_rows(self) -> None:
-        require_class_moments(self)
         for each in self.moments:
             each.require_enough_rows()
+        require_class_moments(self)
 
     def __getitem__(self, label: Hashable) -> Moments:
         if label not in self.labels:

@@ -1,5 +1,6 @@
 """Labels and priors: which classes there are, and how much each weighs."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -11,22 +12,54 @@ from cantelli.model.errors import InputError, quoted
 
 Priors: TypeAlias = ArrayLike | Mapping[Any, float] | None
 
+# Up to so many labels, comparing every row with each beats looking every row up.
+_FEW = 3
+_SAMPLE = 500
+
 
 def encode(values: ArrayLike, rows: int, what: str) -> tuple[tuple[Hashable, ...], Integers]:
     """Return the sorted distinct values, and each row's index among them."""
+    if hasattr(values, "factorize") and len(values) == rows:  # type: ignore[arg-type]
+        # pandas holds text and categories in forms that are dear to turn into objects.
+        if not isinstance(values.dtype, np.dtype):  # type: ignore[union-attr]
+            places, found = values.factorize(use_na_sentinel=False)
+            labels, codes = encode(np.asarray(found), len(found), what)
+            return labels, codes[places]
     array = np.asarray(values)
     if array.dtype.kind == "U" and not hasattr(values, "dtype"):
         array = np.array(values, object)  # NumPy would have turned NaN and numbers into text
     if array.shape not in ((rows,), (rows, 1)):
         raise InputError(f"{what} must hold one value for each of {rows} rows; got {array.shape}.")
     try:
-        distinct, codes = np.unique(array.ravel(), return_inverse=True)
+        distinct, codes = _distinct(array.ravel())
         missing = any(value is None or value != value for value in distinct)
     except TypeError:
         raise InputError(f"{what} has missing values, or mixes text with numbers.") from None
     if missing:
         raise InputError(f"{what} has missing values (NaN or None). Drop those rows.")
     return tuple(distinct.tolist()), codes
+
+
+def _distinct(array: NDArray[Any]) -> tuple[NDArray[Any], Integers]:
+    """What ``np.unique`` gives, without sorting all the rows if a sample shows few values."""
+    seen = np.unique(array[:: len(array) // _SAMPLE + 1])
+    if len(array) < _SAMPLE or len(seen) > _SAMPLE // 2:
+        return np.unique(array, return_inverse=True)
+    if len(seen) <= _FEW:
+        matches = (array == seen[index : index + 1] for index in range(len(seen)))
+        codes = np.sum([each * np.int8(k + 1) for k, each in enumerate(matches)], 0, np.int8) - 1
+    elif array.dtype == object:
+        places = defaultdict(lambda: -1, zip(seen, range(len(seen)), strict=True))
+        codes = np.fromiter(map(places.__getitem__, array), np.intp, len(array))
+    else:
+        codes = seen[:-1].searchsorted(array)
+        codes[seen[codes] != array] = -1
+    codes = codes.astype(np.intp, copy=False)
+    if len(missed := np.flatnonzero(codes < 0)):
+        seen, moved = np.unique(np.concatenate([seen, array[missed]]), return_inverse=True)
+        codes = moved[codes]
+        codes[missed] = moved[-len(missed) :]
+    return seen, codes
 
 
 def require_classes(labels: Sequence[Hashable], counts: Sequence[int], least: int, to: str) -> None:
@@ -49,6 +82,14 @@ def _rows(count: int) -> str:
 def require_two(labels: Sequence[Hashable], job: str) -> None:
     if len(labels) != 2:
         raise InputError(f"{job} takes two classes; got {len(labels)}: {quoted(labels)}.")
+
+
+def positive_index(labels: Sequence[Hashable], positive: Hashable | None) -> int:
+    """Which of two classes an alarm stands for. By default it is the second."""
+    require_two(labels, "a false-alarm rate")
+    if positive is not None and positive not in labels:
+        raise InputError(f"positive must be one of {quoted(labels)}; got {positive!r}.")
+    return 1 if positive is None else labels.index(positive)
 
 
 def per_class(values: Priors, labels: Sequence[Hashable], what: str) -> Floats:

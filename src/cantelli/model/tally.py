@@ -5,15 +5,16 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from cantelli.model.arrays import Floats, Integers
+from cantelli.model.arrays import Floats, Integers, row_blocks
 from cantelli.model.errors import InputError, quoted
 
-# A block of this many cells stays in cache between its copy and its product.
-_BLOCK_CELLS = 1 << 17
+# So many cells of a class stay in cache between their copy and their product.
+_BLOCK_CELLS = 1 << 16
+_CROWD = 16
 _RANGE = 1e250
 
 
@@ -27,25 +28,14 @@ class Tally:
     # What rounding took from the mean. Far from the origin, many additions would miss it.
     residue: Floats | float = 0.0
 
-    @classmethod
-    def of(cls, rows: Floats, chosen: Integers) -> "Tally":
+    @staticmethod
+    def of(rows: Floats, chosen: Integers) -> "Tally":
         """Summarise ``rows[chosen]``, copying one block at a time."""
-        width = rows.shape[1]
-        step = max(_BLOCK_CELLS // width, 4 * width)
-        # Measured from a real row, an offset costs no digits and a constant stays exact.
-        origin = rows[chosen[0]]
-        blocks = (rows[chosen[start : start + step]] for start in range(0, len(chosen), step))
+        step, running = _block_rows(rows.shape[1], 1), _Running()
         with np.errstate(over="ignore", invalid="ignore"):
-            total = reduce(add, (cls._consume(block, origin) for block in blocks))
-        require_range(total.scatter.diagonal(), total.mean)
-        return cls._about(origin, total.mean, total.count, total.scatter)
-
-    @classmethod
-    def _consume(cls, block: Floats, origin: Floats) -> Self:
-        block -= origin
-        mean = np.ones(len(block)) @ block / len(block)
-        block -= mean
-        return cls(len(block), mean, block.T @ block)
+            for start in range(0, len(chosen), step):
+                running.add(rows[chosen[start : start + step]])
+            return running.total()
 
     @classmethod
     def _about(cls, origin: Floats, offset: Floats, count: float, scatter: Floats) -> Self:
@@ -71,6 +61,87 @@ class Tally:
     def covariance(self) -> Floats:
         """The scatter over n - 1. A single row has none."""
         return self.scatter / max(self.count - 1, 1)
+
+
+class _Running:
+    """A tally so far, and the raw sums of later rows about its mean.
+
+    Raw sums are cheap to add to. While they hold no more rows than the tally, what cancels in
+    centring them is at most twice what the merge adds back, so no digits are lost.
+    """
+
+    def __init__(self) -> None:
+        self.tally: Tally | None = None
+        self.count: float = 0
+        self.sums: Any = 0.0
+        self.products: Any = 0.0
+
+    def add(self, block: Floats, weights: Floats | None = None) -> None:
+        """Take in rows, and overwrite them."""
+        shares = np.ones(len(block)) if weights is None else weights
+        count = len(block) if weights is None else float(weights.sum())
+        tally = self.tally
+        if tally and self.count + count > tally.count:
+            tally = self.total()
+        # Measured from the mean so far or a real row, an offset costs no digits and a constant
+        # stays exact.
+        origin = tally.mean if tally else block[shares.argmax()].copy()
+        block -= origin
+        sums = shares @ block
+        if tally and count <= tally.count:
+            self.count += count
+            self.sums += sums
+            self.products += _products(block, weights)
+        else:
+            block -= sums / count
+            self._merge(origin, sums / count, count, _products(block, weights))
+
+    def total(self) -> Tally:
+        assert self.tally, "no rows were added"
+        if self.count:
+            offset = self.sums / self.count
+            self.products -= self.count * np.outer(offset, offset)
+            self._merge(self.tally.mean, offset, self.count, self.products)
+            self.count, self.sums, self.products = 0, 0.0, 0.0
+        return self.tally
+
+    def _merge(self, origin: Floats, offset: Floats, count: float, scatter: Floats) -> None:
+        part = Tally._about(origin, offset, count, scatter)
+        self.tally = self.tally + part if self.tally else part
+        require_range(self.tally.scatter.diagonal(), offset)
+
+
+def _products(block: Floats, weights: Floats | None) -> Floats:
+    if weights is not None:
+        block *= np.sqrt(weights)[:, None]
+    return block.T @ block
+
+
+def tally_classes(X: Any, codes: Integers, weights: Floats | None = None) -> dict[int, Tally]:
+    """A tally for each code that occurs, in rising order, from one pass over an array or a frame.
+
+    Only a block at a time is copied or converted. A positive weight counts as so many rows.
+    """
+    running: defaultdict[int, _Running] = defaultdict(_Running)
+    size = int(codes.max(initial=0)) + 1
+    # A frame is dear to slice, and gets the largest blocks.
+    step = _block_rows(X.shape[1], size if isinstance(X, np.ndarray) else _CROWD)
+    with np.errstate(over="ignore", invalid="ignore"):
+        for start, rows in row_blocks(X, step):
+            own = codes[start : start + step]
+            order = own.astype(np.min_scalar_type(size)).argsort(kind="stable")  # by radix
+            grouped, end = rows.take(order, axis=0), 0
+            for code, count in enumerate(np.bincount(own).tolist()):
+                if count:
+                    part, end = slice(end, end + count), end + count
+                    heft = None if weights is None else weights[start + order[part]]
+                    running[code].add(grouped[part], heft)
+        return {code: running[code].total() for code in sorted(running)}
+
+
+def _block_rows(width: int, classes: int) -> int:
+    """Enough that each class's product outweighs the work of adding it to the rest."""
+    return max(min(classes, _CROWD) * _BLOCK_CELLS // width, (classes + 2) * width)
 
 
 def merge_tallies(parts: Iterable[Mapping[Hashable, Tally]]) -> dict[Hashable, Tally]:
