@@ -240,3 +240,10 @@ def test_noise_with_counted_priors_may_overlap_entirely(rng):
     result = ct.audit(*problems.labelled_rows(rng, [195, 205], 1, gap=0.0))
     assert result.bayes.worst_case.limit == 0.5
     assert result.bayes.gaussian <= result.guessing_error
+
+
+def test_the_kept_margins_give_the_figures_of_a_linear_rule(cancer):
+    figures = ct.audit(*cancer)["minimax"]
+    for code, each in enumerate(figures.per_class):
+        assert np.mean(figures.leads.margins(code) < 0) == each.held_out.estimate
+        assert figures.leads.confusion[code, 1 - code] == pytest.approx(each.worst_case.estimate)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from sklearn.datasets import load_wine
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import cantelli as ct
 from cantelli.audits.folds import assign_folds, require_training
@@ -166,3 +167,11 @@ def test_many_classes_get_a_table_of_their_own(rng):
 def test_jobs_past_the_limits_are_refused(rows, width, classes, message):
     with pytest.raises(ct.InputError, match=message):
         ct.audit(np.zeros((rows, width)), np.arange(rows) % classes)
+
+
+@pytest.mark.parametrize("name", ["lda", "qda", "model"])
+def test_the_confusion_table_has_cantellis_bound_for_each_rival(name, rng):
+    X, y = problems.labelled_rows(rng, [6000] * 3, 1, gap=6.0)
+    table = ct.audit(X, y, model=LinearDiscriminantAnalysis())[name].leads.confusion
+    near, far = 1 / 10, 1 / 37
+    np.testing.assert_allclose(table, [[0, near, far], [near, 0, near], [far, near, 0]], rtol=0.12)

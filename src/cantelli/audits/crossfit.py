@@ -17,20 +17,19 @@ from cantelli.rules.discriminant import lda, qda
 from cantelli.rules.hyperplane import minimax
 
 _BUILDERS = {"lda": lda, "qda": qda, "minimax": minimax}
-# So many rows of each class and fold are enough to see how often two rules disagree.
-_COMPARED = 5000
 # These leave a Gaussian error far less noise than a fold's moments do.
 _GAUSSIAN_POINTS = 2**12
 
 
 def cross_fit(
     sample: Sample, folds: Iterable[Training], names: Names
-) -> tuple[dict[str, Trial], Ledger]:
-    """Return a trial for each rule, and the evidence on the Bayes error."""
+) -> tuple[dict[str, Trial], Ledger, Floats]:
+    """Return a trial for each rule, the evidence on the Bayes error, and the marginals."""
     trials: dict[str, Trial] = {}
     judges: dict[str, list[Judge]] = {name: [] for name in _BUILDERS}
     views, overlaps = [], []
-    for fold, (view, shrunk, held_out, span) in enumerate(folds):
+    for fold, training in enumerate(folds):
+        view, shrunk, held_out, marginals, span = training
         views.append(view)
         overlaps.append(overlap_evidence(shrunk))
         for name, build in _BUILDERS.items():
@@ -43,16 +42,16 @@ def cross_fit(
 
     overlap = Ledger(sample.units, Margins() if len(sample.priors) == 2 else Heights())
     for fold, code, rows, entries in sample.pieces():
-        some = slice(None, None, 1 + int(sample.counts[fold, code]) // _COMPARED)
+        some = sample.some(fold, code)
         seen, seen_before = views[fold](rows), views[fold - 1](rows[some])
         overlap.add(code, entries, overlaps[fold][code](seen))
         for name, trial in trials.items():
-            wrong, evidence = judges[name][fold](seen, code)
+            judge, before = judges[name][fold], judges[name][fold - 1]
+            wrong, evidence = judge(seen, code)
             trial.record(code, entries, wrong, evidence)
-            trial.compare(
-                fold, code, judges[name][fold - 1].misses(seen_before, code) != wrong[some]
-            )
-    return trials, overlap
+            trial.leads.add(code, judge.leads(seen[some], code))
+            trial.compare(fold, code, before.misses(seen_before, code) != wrong[some])
+    return trials, overlap, marginals
 
 
 def gaussian_share(rule: Rule, held_out: ClassMoments, sample: Sample, fold: int) -> Floats:

@@ -5,7 +5,6 @@ is above the error on the whole space, whatever moments it was built for. So its
 fresh rows estimates an upper bound on the worst case, without bias.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -16,7 +15,7 @@ from cantelli.audits.forms import Form, Heights, Margins
 from cantelli.model.arrays import Flags, Floats
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.quadratic import Quadratic
-from cantelli.model.rule import Rule
+from cantelli.model.rule import Rule, against_zero
 from cantelli.rules.hyperplane import overlap_score
 
 Evidence = Sequence[Callable[[Floats], Floats]]
@@ -26,11 +25,11 @@ class Judge:
     """One rule of one fold, with the evidence on its worst case for each class."""
 
     def __init__(self, rule: Rule, training: ClassMoments) -> None:
-        self._scores = rule.scores
+        self._scores, self._units = rule.scores, _units(rule, training)
         self._lead = rule.scores[1] - rule.scores[0] if len(rule.scores) == 2 else None
         self.form: Form
         if self._lead is not None and rule.is_linear:
-            self.form, self._evidence = Margins(), _margins(self._lead, training)
+            self.form, self._evidence = Margins(), _margins(self._lead, self._units[0, 1])
         else:
             self.form, self._evidence = Heights(), error_certificates(rule, training)
 
@@ -39,6 +38,12 @@ class Judge:
             return np.not_equal(self._lead.on_rows(rows) > 0, code)
         wrong: Flags = np.argmax([score.on_rows(rows) for score in self._scores], axis=0) != code
         return wrong
+
+    def leads(self, rows: Floats, code: int) -> Floats:
+        """How far the class's own score is above each class's."""
+        scores = np.column_stack([score.on_rows(rows) for score in self._scores])
+        leads: Floats = (scores[:, [code]] - scores) / self._units[code]
+        return leads
 
     def __call__(self, rows: Floats, code: int) -> tuple[Flags, Floats]:
         """Which rows are misclassified, and the evidence."""
@@ -52,18 +57,30 @@ class Judge:
 def overlap_evidence(training: ClassMoments) -> Evidence:
     """For the Bayes error: margins along the axis of worst overlap, or else certificates."""
     if len(training) == 2:
-        return _margins(overlap_score(training), training)
+        score = overlap_score(training)
+        return _margins(score, _units(Rule(against_zero(score)), training)[0, 1])
     return bayes_risks(training)
 
 
-def _margins(score: Quadratic, training: ClassMoments) -> Evidence:
-    """Distances to the right side of a cut, scaled so that the folds can be pooled.
+def _units(rule: Rule, training: ClassMoments) -> Floats:
+    """A scale for each pair of linear scores, in which the folds can be pooled.
 
-    The unit holds the training gap as well as the deviation. Where the classes are far
+    It holds the training gap as well as the deviation. Where the classes are far
     apart, a slight error in the deviation alone would put the folds far apart too.
     """
-    variance = np.mean([score.gradient @ m.covariance @ score.gradient for m in training.moments])
-    unit = math.hypot(math.sqrt(variance), np.ptp(score.on_rows(training.means))) or 1.0
+    if not rule.is_linear:
+        return np.ones((len(training), len(training)))
+    gradients = np.array([score.gradient for score in rule.scores])
+    squares = np.empty((len(training), len(training)))
+    for code, own in enumerate(training.moments):
+        normals = gradients - gradients[code]
+        gaps = np.vecdot(normals, training.means - own.mean)
+        squares[code] = np.vecdot(normals @ own.covariance, normals).clip(0) + gaps**2
+    return np.where(squares + squares.T > 0, np.sqrt((squares + squares.T) / 2), 1.0)
+
+
+def _margins(score: Quadratic, unit: float) -> Evidence:
+    """Distances to the right side of a cut."""
     return [partial(_scaled, score, sign * unit) for sign in (-1, 1)]
 
 

@@ -35,6 +35,8 @@ def measure(
     overlap: Ledger,
     sample: Sample,
     notes: Sequence[str],
+    *,
+    marginals: Floats | None = None,
     cut: Cut | None = None,
 ) -> Audit:
     """Every figure of an audit. ``cut`` is given for scores that were fixed in advance."""
@@ -71,6 +73,8 @@ def measure(
         bayes=BayesFigures(min(sample.guessing, *gaussian), worst),
         cut=cut,
         verdict=_verdict(trials["model"], rules, worst, sample) if "model" in trials else None,
+        _marginals=marginals,
+        _sizes=sample.units.sizes[:-1],
     )
 
 
@@ -129,7 +133,9 @@ def _rule_figures(name: str, trial: Trial, draws: Draws, sample: Sample) -> Rule
     total = worst_case(np.vecdot(worst, draws.shares), held_out, sample.guessing)
     gaussian = float(sample.priors @ trial.gaussian)
     drifted = partial(_drifted_limit, form, draws, sample.confidence, inflation, held_out.limit)
-    return RuleFigures(name, held_out, gaussian, total, classes, tuple(trial.fitted), drifted)
+    return RuleFigures(
+        name, held_out, gaussian, total, classes, tuple(trial.fitted), drifted, trial.leads
+    )
 
 
 def _limit(values: Floats, confidence: float, inflation: float, counted: float) -> float:

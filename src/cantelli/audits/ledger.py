@@ -7,6 +7,7 @@ import numpy as np
 
 from cantelli.audits.folds import FOLDS
 from cantelli.audits.forms import Form
+from cantelli.audits.leads import Leads
 from cantelli.audits.units import Units
 from cantelli.model.arrays import Flags, Floats, Integers
 
@@ -54,6 +55,7 @@ class Trial:
     """
 
     ledger: Ledger
+    leads: Leads
     assumes: str
     errors: Floats
     gaussian: Floats
@@ -65,7 +67,7 @@ class Trial:
     def blank(cls, units: Units, form: Form, assumes: str = "feature moments") -> "Trial":
         classes = len(units.members)
         by_class, by_fold = np.zeros((2, classes)), np.zeros((2, FOLDS, classes))
-        return cls(Ledger(units, form), assumes, *by_class, *by_fold)
+        return cls(Ledger(units, form), Leads(classes), assumes, *by_class, *by_fold)
 
     def record(self, code: int, entries: Integers, wrong: Flags, evidence: Floats) -> None:
         self.errors[code] += np.count_nonzero(wrong)

@@ -1,5 +1,6 @@
 """Cross-fitting the user's own scikit-learn classifier."""
 
+import itertools
 from collections.abc import Hashable, Sequence
 from functools import partial
 from typing import Any
@@ -14,12 +15,12 @@ from sklearn.utils import _safe_indexing
 from cantelli.audits.crossfit import gaussian_share
 from cantelli.audits.evidence import Judge
 from cantelli.audits.folds import FOLDS
-from cantelli.audits.forms import Margins
+from cantelli.audits.forms import Form, Margins
 from cantelli.audits.ledger import Trial
 from cantelli.audits.sample import Sample
 from cantelli.audits.scope import is_wide
 from cantelli.audits.training import held_out_moments
-from cantelli.model.arrays import Flags, Floats, Integers, as_rows, binary_scale
+from cantelli.model.arrays import Floats, Integers, as_rows, binary_scale
 from cantelli.model.errors import InputError
 from cantelli.model.labels import label_array
 from cantelli.model.quadratic import Quadratic
@@ -53,21 +54,27 @@ def try_model(model: Any, X: Any, sample: Sample) -> Trial:
         before[chosen] = _predicted(clones[fold - 1], tested[fold]) != y[chosen]
 
     if rules := _rules(clones, sample):
-        trial, evidence = _by_features(rules, as_rows(X), codes, folds, wrong, sample)
+        form, gaussian, evidence, leads = _by_features(rules, as_rows(X), codes, folds, sample)
+        trial = Trial.blank(sample.units, form)
     else:
-        trial, evidence = Trial.blank(sample.units, Margins(), "score moments"), np.empty(len(y))
+        trial = Trial.blank(sample.units, Margins(), "score moments")
+        leads = np.empty((len(y), len(labels)))
         for fitted, rows, chosen in zip(clones, tested, held, strict=True):
-            evidence[chosen] = _leads(fitted, rows, codes[chosen], labels)
+            scores = _scores(fitted, rows, labels)
+            leads[chosen] = np.take_along_axis(scores, codes[chosen, None], axis=1) - scores
+        rivals = np.arange(len(labels)) != codes[:, None]
         # A model may pick its class by another cut than its scores' own.
-        evidence = np.where(wrong, -1, 1) * np.abs(evidence) / binary_scale(np.abs(evidence).max())
+        evidence = np.where(wrong, -1, 1) * np.abs(leads.min(axis=1, where=rivals, initial=np.inf))
+        if len(labels) == 2:
+            leads[rivals] = evidence
+        evidence /= binary_scale(np.abs(evidence).max())
 
-    for code in range(len(labels)):
-        own = codes == code
-        trial.record(code, entries[own], wrong[own], evidence[own])
-        for fold in range(FOLDS):
-            trial.compare(fold, code, (wrong != before)[own & (folds == fold)])
-    if not rules:
-        trial.gaussian[:] = Margins().gaussian(trial.ledger.means)
+    for fold, code in itertools.product(range(FOLDS), range(len(labels))):
+        if len(own := held[fold][codes[held[fold]] == code]):
+            trial.record(code, entries[own], wrong[own], evidence[own])
+            trial.compare(fold, code, wrong[own] != before[own])
+            trial.leads.add(code, leads[own[sample.some(fold, code)]])
+    trial.gaussian[:] = gaussian if rules else Margins().gaussian(trial.ledger.means)
     trial.fitted.extend(partial(clones.__getitem__, fold) for fold in range(FOLDS))
     return trial
 
@@ -109,8 +116,10 @@ def _rules(clones: list[Any], sample: Sample) -> list[Rule]:
 
 
 def _by_features(
-    rules: list[Rule], rows: Floats, codes: Integers, folds: Integers, wrong: Flags, sample: Sample
-) -> tuple[Trial, Floats]:
+    rules: list[Rule], rows: Floats, codes: Integers, folds: Integers, sample: Sample
+) -> tuple[Form, Floats, Floats, Floats]:
+    """The form of the evidence, the Gaussian errors, and each row's evidence and leads."""
+    leads = np.empty((len(rows), len(sample.priors)))
     evidence, gaussian = np.empty(len(rows)), np.zeros(len(sample.priors))
     members = [codes == code for code in range(len(sample.priors))]
     for fold, rule in enumerate(rules):
@@ -124,20 +133,17 @@ def _by_features(
         gaussian += gaussian_share(rule, held_out_moments(seen, codes, held), sample, fold)
         for code, own in enumerate(members):
             evidence[own & held] = judge(seen[own & held], code)[1]
-    trial = Trial.blank(sample.units, judge.form)
-    trial.gaussian[:] = gaussian
-    return trial, evidence
+            leads[own & held] = judge.leads(seen[own & held], code)
+    return judge.form, gaussian, evidence, leads
 
 
-def _leads(fitted: Any, rows: Any, codes: Integers, labels: Sequence[Hashable]) -> Floats:
-    """How far each row's own class scores above its best rival; 1 if the model has no scores."""
+def _scores(fitted: Any, rows: Any, labels: Sequence[Hashable]) -> Floats:
+    """A column for each class. A model without scores gives 1 to the class that it picks."""
     for method in ("decision_function", "predict_proba"):
         if hasattr(fitted, method):
-            scores = np.array(getattr(fitted, method)(rows), float).reshape(len(codes), -1)
+            scores = np.array(getattr(fitted, method)(rows), float).reshape(len(rows), -1)
             if scores.shape[1] == 1:
-                scores = np.column_stack([np.zeros(len(codes)), scores])
+                scores = np.column_stack([np.zeros(len(rows)), scores])
             if scores.shape[1] == len(labels) and np.isfinite(scores).all():
-                own = np.arange(len(labels)) == codes[:, None]
-                leads: Floats = scores[own] - scores.max(axis=1, where=~own, initial=-np.inf)
-                return leads
-    return np.ones(len(codes))
+                return scores
+    return np.array(_predicted(fitted, rows)[:, None] == label_array(labels), float)

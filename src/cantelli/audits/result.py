@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
+from cantelli.audits.leads import Leads
+from cantelli.model.arrays import Floats
 from cantelli.model.drift import Drift
 from cantelli.model.errors import InputError, quoted
 
@@ -68,6 +70,7 @@ class RuleFigures:
     per_class: tuple[ClassFigures, ...]
     _rules: tuple[Callable[[], Any], ...] = field(repr=False, compare=False)
     _drifted: Callable[[float], float] = field(repr=False, compare=False)
+    leads: Leads = field(repr=False, compare=False)
 
     @cached_property
     def fitted(self) -> tuple[Any, ...]:
@@ -101,6 +104,8 @@ class Audit:
     bayes: BayesFigures
     cut: Cut | None
     verdict: Verdict | None
+    _marginals: Floats | None = field(compare=False)
+    _sizes: Floats = field(compare=False)
 
     @property
     def gated(self) -> str:

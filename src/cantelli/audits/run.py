@@ -87,10 +87,12 @@ def audit_table(
         own = {} if model is None else {"model": model(sample)}
         gaps = Gaps(sample)
         training = (wide_training if is_wide(table) else streamed_training)(sample, gaps)
-        trials, overlap = cross_fit(sample, training, Names(table.labels, table.features, columns))
+        trials, overlap, marginals = cross_fit(
+            sample, training, Names(table.labels, table.features, columns)
+        )
     notes = list(gaps.notes)
     if is_wide(table):
         notes.append("With more features than rows, rules were fitted in the span of the rows.")
     if own:
         notes.append("The model was cloned, and refitted in each fold on all columns as given.")
-    return measure(trials | own, overlap, sample, notes)
+    return measure(trials | own, overlap, sample, notes, marginals=marginals)

@@ -23,6 +23,7 @@ from cantelli.model.table import Table
 MOST_LISTED, _MOST_CELLS = 200_000, 10**7
 # Past that each row's bin is noted: so many bytes in memory, and more in a file.
 _IN_MEMORY = 2**22
+_ENOUGH = 5000
 
 
 class Piece(NamedTuple):
@@ -70,6 +71,10 @@ class Sample:
                 if len(chosen):
                     rows = block.rows.take(chosen, axis=0)
                     yield Piece(*divmod(cell, classes), rows, entries[chosen])
+
+    def some(self, fold: int, code: int) -> slice:
+        """Enough of one fold's rows of one class to compare two rules, or to draw one."""
+        return slice(None, None, 1 + int(self.counts[fold, code]) // _ENOUGH)
 
     @property
     def guessing(self) -> float:

@@ -89,10 +89,12 @@ def audit_score_table(
         edges = signs * (cut.threshold - centers) / reach
         trial = Trial.blank(sample.units, form := Margins(order, shape, edges), assumes)
         overlap = Ledger(sample.units, Margins(edges=edges))
-        for _, code, rows, entries in sample.pieces():
+        for fold, code, rows, entries in sample.pieces():
             margins = signs[code] * (rows[:, 0] - centers[code]) / reach
             trial.record(code, entries, (rows[:, 0] > cut.threshold) != (signs[code] > 0), margins)
             overlap.add(code, entries, margins)
+            lead = signs[code] * (rows[sample.some(fold, code)] - cut.threshold)
+            trial.leads.add(code, lead * (np.arange(2) != code))
 
     trial.gaussian[:] = form.gaussian(trial.ledger.means)
     notes = []
@@ -103,7 +105,7 @@ def audit_score_table(
             f"The scores of {table.labels[denied.argmax()]!r} cross the threshold more often than "
             f"a {shape} law could, so the counted error stands in. Assert less, or no shape."
         )
-    return measure({"model": trial}, overlap, sample, notes, cut)
+    return measure({"model": trial}, overlap, sample, notes, cut=cut)
 
 
 def _assumption(order: object, shape: object) -> str:

@@ -19,11 +19,15 @@ from cantelli.rules.span import Span
 
 
 class Training(NamedTuple):
-    """One fold. Both moments are of ``view(rows)``; with a ``span``, that is a projection."""
+    """One fold. Both moments are of ``view(rows)``; with a ``span``, that is a projection.
+
+    ``marginals`` are each feature's mean and variance in each class, over all the rows.
+    """
 
     view: Callable[[Floats], Floats]
     shrunk: ClassMoments
     held_out: ClassMoments
+    marginals: Floats
     span: Span | None = None
 
 
@@ -43,16 +47,17 @@ def streamed_training(sample: Sample, gaps: Gaps) -> Iterator[Training]:
             count((filler, code, filler == fold), gaps.filled(rows, filler), np.arange(len(rows)))
 
     for fold in range(FOLDS):
-        trained, seen = [], []
+        trained, seen, marginals = [], [], []
         for code in range(len(sample.priors)):
             others = [t for other in range(FOLDS) if other != fold for t in tallies[other, code]]
             trained.append(reduce(add, others + tallies[fold, code, False]))
             # Groups that span classes can leave a fold without some class.
-            seen.append(
-                reduce(add, tallies[fold, code] + tallies[fold, code, True] or trained[-1:])
-            )
-        view = partial(gaps.filled, fold=fold)
-        yield Training(view, shrunk_classes(trained, sample.priors), _unshrunk(seen))
+            held = tallies[fold, code] + tallies[fold, code, True]
+            seen.append(reduce(add, held or trained[-1:]))
+            whole = reduce(add, held, trained[-1])
+            marginals.append([whole.mean, whole.scatter.diagonal() / (whole.count - 1)])
+        view, shrunk = partial(gaps.filled, fold=fold), shrunk_classes(trained, sample.priors)
+        yield Training(view, shrunk, _unshrunk(seen), np.stack(marginals, axis=1))
 
 
 def wide_training(sample: Sample, gaps: Gaps) -> Iterator[Training]:
@@ -61,12 +66,14 @@ def wide_training(sample: Sample, gaps: Gaps) -> Iterator[Training]:
     rows, sizes = np.vstack([each.rows for each in pieces]), [len(each.rows) for each in pieces]
     folds, codes = np.repeat([(each.fold, each.code) for each in pieces], sizes, axis=0).T
     del pieces
+    classes = (gaps.filled(rows[codes == code], 0) for code in range(len(sample.priors)))
+    marginals = np.stack([[own.mean(axis=0), own.var(axis=0, ddof=1)] for own in classes], axis=1)
     for fold in range(FOLDS):
         held = folds == fold
         span = Span.of(gaps.filled(rows[~held], fold), codes[~held])
         view = partial(_projected, span, partial(gaps.filled, fold=fold))
         seen = held_out_moments(view(rows), codes, held)
-        yield Training(view, span.shrunk_classes(sample.priors), seen, span)
+        yield Training(view, span.shrunk_classes(sample.priors), seen, marginals, span)
 
 
 def held_out_moments(rows: Floats, codes: Integers, held: Flags) -> ClassMoments:
