@@ -29,11 +29,11 @@ def test_a_rule_from_the_span_is_that_of_the_full_space(rng):
     rows, codes = wide(rng)
     parts = [rows[codes == code] for code in range(3)]
     pooled = np.mean([part.var(axis=0) for part in parts], axis=0)
-    full = [0.6 * np.cov(part.T, bias=True) + (0.4 + 1 / 10) * np.diag(pooled) for part in parts]
+    full = [0.6 * np.cov(part.T, bias=True) + (0.4 + 1e-9) * np.diag(pooled) for part in parts]
     expected = ct.rules.lda(ct.ClassMoments([part.mean(axis=0) for part in parts], full))
 
     span, fresh = Span.of(rows, codes), wide(rng)[0]
-    small = ct.ClassMoments([tally.mean for tally in span.tallies], span.shrunk(0.4))
+    small = ct.ClassMoments([tally.mean for tally in span.tallies], span.shrunk(0.4).covariances)
     assert small.dimension == 29
     got = span.pull_back(ct.rules.lda(small))
     np.testing.assert_allclose(gaps(got, fresh), gaps(expected, fresh), rtol=1e-9)
@@ -51,8 +51,7 @@ def test_the_intensity_is_near_the_best_for_the_true_covariance(strength, rng):
     truth = (loadings.T @ loadings + np.eye(400)) / np.outer(units, units)
     away = np.cov((rows[::2] / units).T) - np.eye(400)
     best = 1 - np.vdot(away, truth - np.eye(400)) / np.vdot(away, away)
-    least = np.linalg.eigvalsh(Span.of(rows, codes).shrunk()[0])[0]
-    assert least - 1 / 60 == pytest.approx(best, abs=0.1)
+    assert Span.of(rows, codes).shrunk().intensities[0] == pytest.approx(best, abs=0.1)
 
 
 def test_units_order_and_constants_do_not_matter(rng):

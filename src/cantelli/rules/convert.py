@@ -7,9 +7,9 @@ from cantelli.model.rule import Rule, against_zero
 def from_estimator(model: object) -> Rule:
     """The rule of a fitted scikit-learn classifier, with its labels and feature names.
 
-    It reads LDA, QDA, GaussianNB, logistic regression, ridge, SGD and linear SVMs, alone or
-    at the end of a pipeline of scalers, projections and feature selectors. Any other model
-    is refused by name.
+    It reads LDA, QDA, GaussianNB, logistic regression, ridge, SGD, linear SVMs and a
+    two-class `MinimaxClassifier`, alone or at the end of a pipeline of scalers, projections
+    and feature selectors. Any other model is refused by name.
 
     Examples
     --------

@@ -72,10 +72,10 @@ class _Affine(NamedTuple):
 
 def read_estimator(model: Any) -> Rule:
     *steps, classifier = list(_flatten(model)) or [model]
-    if type(classifier) not in _CLASSIFIERS:
+    if type(classifier) not in _CLASSIFIERS and not _is_minimax(classifier):
         raise InputError(
             f"{type(classifier).__name__} is not a linear or quadratic classifier that Cantelli "
-            "can read. It takes a Rule, a Quadratic, or one of scikit-learn's "
+            "can read. It takes a Rule, a Quadratic, a MinimaxClassifier, or one of scikit-learn's "
             f"{', '.join(kind.__name__ for kind in _CLASSIFIERS)}."
         )
     _require_fitted(classifier)
@@ -85,6 +85,15 @@ def read_estimator(model: Any) -> Rule:
         scores = [affine.pull_back(score) for score in scores]
     features = getattr([*steps, classifier][0], "feature_names_in_", None)
     return Rule(scores, labels=classifier.classes_, features=features)
+
+
+def _is_minimax(model: Any) -> bool:
+    """By name, since the estimator is built on this layer."""
+    kind = type(model)
+    return (kind.__module__, kind.__name__) == (
+        "cantelli.estimator.classifier",
+        "MinimaxClassifier",
+    )
 
 
 def _flatten(model: Any) -> Iterator[Any]:
@@ -120,10 +129,10 @@ def _scores(model: Any) -> list[Quadratic]:
 
     if kind in _LIBSVM and model.kernel != "linear":
         raise InputError(f"{kind.__name__} with kernel={model.kernel!r} is not linear.")
-    if kind in _LIBSVM and len(model.classes_) > 2:
+    if (kind in _LIBSVM or _is_minimax(model)) and len(model.classes_) > 2:
         raise InputError(
             f"{kind.__name__} lets pairs of classes vote, which no set of scores reproduces. "
-            "Use LinearSVC."
+            "Use LinearSVC or cantelli.rules.minimax."
         )
     if getattr(getattr(model, "_label_binarizer", None), "y_type_", "").startswith("multilabel"):
         raise InputError(f"this {kind.__name__} predicts several labels for a row, not one.")

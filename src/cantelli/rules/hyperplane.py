@@ -1,23 +1,31 @@
 """The hyperplanes with the best worst case."""
 
-import math
+from collections.abc import Hashable
 from typing import Literal
 
 import numpy as np
 
-from cantelli.model.arrays import Floats, rounding
+from cantelli.model.arrays import Floats, as_rate, rounding
 from cantelli.model.class_moments import ClassMoments, require_class_moments
+from cantelli.model.drift import half_space_margin
 from cantelli.model.errors import InputError
+from cantelli.model.labels import positive_index
 from cantelli.model.quadratic import Quadratic
 from cantelli.model.rule import Rule, against_zero
 from cantelli.rules.linear_scores import safest_scores
 from cantelli.solvers.pencil import Pencil, diagonalise
 
 # A cut through the mean of a class without variance could lose it all to ties.
-_CLEARANCE = 1e-9
+CLEARANCE = 1e-9
 
 
-def minimax(classes: ClassMoments, *, objective: Literal["largest", "total"] = "largest") -> Rule:
+def minimax(
+    classes: ClassMoments,
+    *,
+    objective: Literal["largest", "total"] = "largest",
+    false_alarm_rate: float | None = None,
+    positive: Hashable | None = None,
+) -> Rule:
     """The rule with the least worst-case error, or for more than two classes a low one.
 
     For two classes it is a hyperplane: no other shape does better, unless it is randomised.
@@ -30,6 +38,10 @@ def minimax(classes: ClassMoments, *, objective: Literal["largest", "total"] = "
         "largest" minimises the larger class error, and ignores the priors: the minimax
         probability machine. "total" minimises the prior-weighted error, and may find that
         always picking the commonest class is best.
+    false_alarm_rate, positive
+        For two classes: miss the ``positive`` one (by default the second) as seldom as can be,
+        while the other's worst case is at most this rate. The moments are taken as exact.
+        From rows, use `MinimaxClassifier`, which sets the cut out of sample.
 
     Examples
     --------
@@ -37,10 +49,13 @@ def minimax(classes: ClassMoments, *, objective: Literal["largest", "total"] = "
     >>> classes = ClassMoments([0, 6], [1, 4])
     >>> worst_case_error(minimax(classes), classes).per_class.round(6)
     array([0.2, 0.2])
+    >>> detector = minimax(classes, false_alarm_rate=0.1, positive=1)
+    >>> worst_case_error(detector, classes).per_class.round(6)
+    array([0.1     , 0.307692])
     """
     require_class_moments(classes)
-    if objective not in ("largest", "total"):
-        raise InputError(f"objective must be 'largest' or 'total'; got {objective!r}.")
+    if (rate := checked_goal(objective, false_alarm_rate)) is not None:
+        return _detector(classes, rate, positive_index(classes.labels, positive))
     if len(classes) > 2:
         return Rule.named_like(classes, safest_scores(classes, total=objective == "total"))
     pencil = diagonalise(*classes.moments)
@@ -50,6 +65,17 @@ def minimax(classes: ClassMoments, *, objective: Literal["largest", "total"] = "
         logit, total = pencil.frontier.least_total(classes.priors)
         score = _cut(pencil, classes, logit) if total < classes.priors.min() else _guess(classes)
     return Rule.named_like(classes, against_zero(score))
+
+
+def checked_goal(objective: object, false_alarm_rate: object) -> float | None:
+    """Refuse what names no form of the machine, and return the rate if there is one."""
+    if not (isinstance(objective, str) and objective in ("largest", "total")):
+        raise InputError(f"objective must be 'largest' or 'total'; got {objective!r}.")
+    if false_alarm_rate is None:
+        return None
+    if objective == "total":
+        raise InputError("objective='total' and false_alarm_rate set different goals. Give one.")
+    return as_rate(false_alarm_rate, "false_alarm_rate")
 
 
 def overlap_score(classes: ClassMoments) -> Quadratic:
@@ -75,17 +101,30 @@ def _guess(classes: ClassMoments) -> Quadratic:
 
 def _cut(pencil: Pencil, classes: ClassMoments, logit: float) -> Quadratic:
     """The score that is 0 on the hyperplane, and rises by 1 from one mean to the other."""
-    axes, frontier, apart = pencil
-    if not frontier.gap.any():
+    if not pencil.frontier.gap.any():
         return _guess(classes)
-    normal, share = frontier.gap, 0.5
-    if not apart:
-        frontier = frontier.padded()
-        normal = frontier.normal(logit)
-        first, second = normal**2 @ frontier.first, normal**2 @ frontier.second * math.exp(-logit)
-        share = float(first / (first + second))
-    gradient = normal / (normal @ frontier.gap) @ axes
-    noise = rounding(classes.dimension) * float((np.abs(classes.means) @ np.abs(gradient)).max())
-    clearance = min(_CLEARANCE + noise, 0.5)
+    gradient, share, clearance = _hyperplane(pencil, classes, logit)
     share = min(max(share, clearance), 1 - clearance)
     return Quadratic.about(classes.means[0], None, gradient, -share)
+
+
+def _detector(classes: ClassMoments, rate: float, positive: int) -> Rule:
+    quiet, margin = classes.moments[1 - positive], half_space_margin(rate)
+    pencil = diagonalise(quiet, classes.moments[positive])
+    alarm = Quadratic(None, np.zeros(classes.dimension), -1.0)
+    if pencil.frontier.gap.any():
+        logit = 0.0 if pencil.apart else float(pencil.frontier.keeping(margin))
+        gradient, share, clearance = _hyperplane(pencil, classes, logit)
+        needed = margin * float(np.linalg.norm(gradient @ quiet.whitening.factor))
+        cut = max(needed * (1 + CLEARANCE) + clearance, share * pencil.apart)
+        alarm = Quadratic.about(quiet.mean, None, gradient, -cut)
+    return Rule.named_like(classes, against_zero(alarm if positive else -alarm))
+
+
+def _hyperplane(pencil: Pencil, classes: ClassMoments, logit: float) -> tuple[Floats, float, float]:
+    """The gradient, the cut's share of the way between the means, and the least safe share."""
+    axes, frontier, apart = pencil
+    normal, share = (frontier.gap, 0.5) if apart else frontier.cut(logit)
+    gradient = normal @ axes
+    noise = rounding(classes.dimension) * float((np.abs(classes.means) @ np.abs(gradient)).max())
+    return gradient, float(share), min(CLEARANCE + noise, 0.5)

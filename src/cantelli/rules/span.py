@@ -15,7 +15,7 @@ from cantelli.model.linalg import eigh
 from cantelli.model.quadratic import Quadratic
 from cantelli.model.rule import Rule
 from cantelli.model.tally import Tally, require_range
-from cantelli.rules.shrinkage import unit_variances
+from cantelli.rules.shrinkage import Shrunk, blend, unit_variances
 
 # A Gram matrix squares lengths, so below this share of its largest eigenvalue axes are noise.
 _FAINT = 1e4 * EPS
@@ -76,19 +76,15 @@ class Span:
 
     def shrunk_classes(self, priors: Floats) -> ClassMoments:
         """Moments of full rank in these coordinates, for building rules."""
-        return ClassMoments([tally.mean for tally in self.tallies], self.shrunk(), priors=priors)
+        means = [tally.mean for tally in self.tallies]
+        return ClassMoments(means, self.shrunk().covariances, priors=priors)
 
-    def shrunk(self, intensity: float | None = None) -> list[Floats]:
-        """Each class's covariance, moved towards the pooled variances and given one more row
-        of them. By default it moves by the share that sampling noise explains.
-        """
-        covariances = []
-        for tally in self.tallies:
-            share = _noise_share(tally, self.varying) if intensity is None else intensity
-            covariance = tally.scatter * ((1 - share) / tally.count)
-            covariance[np.diag_indices_from(covariance)] += share + 1 / tally.count
-            covariances.append(covariance)
-        return covariances
+    def shrunk(self, intensity: float | None = None) -> Shrunk:
+        """Each class's covariance, moved towards the pooled variances: see `blend`."""
+        covariances, shares, extras = blend(self.tallies, intensity, self._noise_share)
+        diagonal = np.arange(covariances.shape[1])
+        covariances[:, diagonal, diagonal] += (shares + extras)[:, None]
+        return Shrunk(covariances, shares)
 
     def pull_back(self, rule: Rule) -> Rule:
         """The same rule on the original features. Only a quadratic one costs a d x d matrix."""
@@ -98,6 +94,22 @@ class Span:
             A = None if score.A is None else self.axes @ score.A @ self.axes.T
             scores.append(Quadratic.about(self.center, A, self.axes @ gradient, value))
         return Rule(scores, labels=rule.labels if rule.has_labels else None)
+
+    def _noise_share(self, tally: Tally) -> float:
+        """Ledoit and Wolf's intensity in the full space, with Gaussian sampling noise.
+
+        It needs only the traces of the covariance and of its square, which the span keeps.
+        """
+        freedom = tally.count - 1
+        if freedom <= 1:
+            return 1.0
+        covariance = tally.covariance
+        trace, squares = np.trace(covariance), np.vdot(covariance, covariance)
+        true_squares = (squares - trace**2 / freedom) * freedom**2 / ((freedom + 2) * (freedom - 1))
+        distance = squares - 2 * trace + self.varying
+        return (
+            float(np.clip((squares - true_squares) / distance, 0.0, 1.0)) if distance > 0 else 1.0
+        )
 
 
 def _axes_of(vectors: Floats) -> Floats:
@@ -118,18 +130,3 @@ def _with_directions(axes: Floats, directions: Floats) -> Floats:
             axes[rank] = rest / np.linalg.norm(rest)
             rank += 1
     return axes[:rank]
-
-
-def _noise_share(tally: Tally, varying: int) -> float:
-    """Ledoit and Wolf's intensity in the full space, with Gaussian sampling noise.
-
-    It needs only the traces of the covariance and of its square, which the span keeps.
-    """
-    freedom = tally.count - 1
-    if freedom <= 1:
-        return 1.0
-    covariance = tally.covariance
-    trace, squares = np.trace(covariance), np.vdot(covariance, covariance)
-    true_squares = (squares - trace**2 / freedom) * freedom**2 / ((freedom + 2) * (freedom - 1))
-    distance = squares - 2 * trace + varying
-    return float(np.clip((squares - true_squares) / distance, 0.0, 1.0)) if distance > 0 else 1.0

@@ -62,18 +62,41 @@ class Frontier(NamedTuple):
         return Frontier(self.gap, self.first + trace, self.second + trace)
 
     def least_total(self, priors: Floats) -> tuple[float, float]:
+        """`least_totals` of a single problem."""
+        logit, total = self.least_totals(*priors)
+        return float(logit), float(total)
+
+    def least_totals(self, first_prior: Any, second_prior: Any) -> tuple[Any, Any]:
         """The logit with the least prior-weighted error, and that error.
 
         The error is not convex in h, so a grid finds the valley and finer grids its floor.
         """
-        padded = self.padded()
-        grid = np.linspace(-60.0, 60.0, 961)
+        padded, logit = self.padded(), np.zeros(self.gap.shape[:-1])
+        moves = np.linspace(-60.0, 60.0, 961)
         for _ in range(7):
-            totals = priors @ (1 / (1 + np.array(padded.squared_distances(grid))))
-            best = totals.argmin()
-            logit, step = grid[best], grid[1] - grid[0]
-            grid = np.linspace(logit - step, logit + step, 33)
-        return float(logit), float(totals[best])
+            first, second = padded.squared_distances(np.add.outer(moves, logit))
+            totals = first_prior / (1 + first) + second_prior / (1 + second)
+            logit, step = logit + moves[totals.argmin(axis=0)], moves[1] - moves[0]
+            moves = np.linspace(-step, step, 33)
+        return logit, totals.min(axis=0)
+
+    def keeping(self, margin: float) -> Any:
+        """The logit that keeps the first class so many deviations from the hyperplane.
+
+        If the second mean is nearer than that, it is the end with the first class's own normal.
+        """
+        padded, end = self.padded(), np.full(self.gap.shape[:-1], 35.0)
+        return rising_root(
+            lambda logit: np.log(padded.squared_distances(logit)[0] / margin**2), -end, end
+        )
+
+    def cut(self, logit: Any) -> tuple[Floats, Any]:
+        """The normal that rises by 1 from mean to mean, and the hyperplane's share of that way."""
+        padded = self.padded()
+        normal = padded.normal(logit)
+        first, second = np.vecdot(normal**2, padded.first), np.vecdot(normal**2, padded.second)
+        share = first / (first + second * np.exp(-logit))
+        return normal / np.vecdot(normal, self.gap)[..., None], share
 
 
 def rising_root(rising: Callable[[Any], Any], low: Any, high: Any) -> Any:

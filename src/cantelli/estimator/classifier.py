@@ -1,0 +1,272 @@
+"""The minimax probability machine as a scikit-learn classifier."""
+
+import numbers
+import warnings
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state, compute_class_weight, gen_batches
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from cantelli.audits.folds import FOLDS
+from cantelli.estimator.duels import Duels, Goal, fit_duels, vote
+from cantelli.estimator.held_out import Evidence, Limits, judge
+from cantelli.estimator.training import NEVER_OUT, Rows, deal, trainings
+from cantelli.limits.binomial import check_confidence
+from cantelli.model.arrays import Flags, Floats, Integers, as_floats
+from cantelli.model.drift import half_space_margin
+from cantelli.model.errors import InputError
+from cantelli.model.labels import encode, positive_index, require_classes
+from cantelli.rules.hyperplane import checked_goal
+
+_BATCH_CELLS = 2**20
+
+
+class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """The hyperplane with the least worst-case error for the classes' means and covariances.
+
+    This is the minimax probability machine of Lanckriet, El Ghaoui, Bhattacharyya and Jordan.
+    With more than two classes, each pair has a hyperplane and they vote.
+
+    Parameters
+    ----------
+    objective : "largest" or "total"
+        Minimise the larger class error, or the error over all rows. The latter may find that
+        always picking the commoner class is safest.
+    false_alarm_rate : float, optional
+        For two classes: miss the ``positive`` one as seldom as can be, while the confidence
+        limit on the other's worst case, from held-out rows, is at most this rate.
+    positive : label, optional
+        The class that an alarm stands for. By default the second of `classes_`.
+    shrinkage : "auto" or float from 0 to 1
+        How far each covariance moves towards a diagonal one. 0 is the textbook machine.
+    class_weight : mapping by label, or "balanced", optional
+        What an error in each class costs. "largest" is balanced as it is.
+    confidence : float
+        The level of the limits.
+    random_state : int, RandomState or None
+        Seeds the folds and the limits. Only with ``false_alarm_rate`` does it affect predictions.
+
+    Attributes
+    ----------
+    coef_, intercept_ : (pairs, d) and (pairs,) arrays
+        Above 0 the second class of a pair wins. Pairs run (0, 1), (0, 2), ..., (1, 2), ...
+    worst_case_error_, worst_case_limit_ : float
+        A five-fold cross-fitted estimate of the worst error over all distributions with the
+        classes' moments, and its approximate upper limit. A limit of ``1 - max(priors_)`` or
+        more is uninformative.
+    class_errors_, class_limits_ : (classes,) arrays
+        The same for each class. They are 1 for a class of fewer than five rows or groups.
+    priors_ : (classes,) array
+        The classes' shares of all the weight, by which their errors are totalled.
+    positive_ : label, or None without ``false_alarm_rate``
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> model = MinimaxClassifier().fit(*load_breast_cancer(return_X_y=True))
+    >>> 0.2 < model.worst_case_error_ < model.worst_case_limit_ < 0.35
+    True
+    """
+
+    def __init__(
+        self,
+        *,
+        objective: Literal["largest", "total"] = "largest",
+        false_alarm_rate: float | None = None,
+        positive: Hashable | None = None,
+        shrinkage: Literal["auto"] | float = "auto",
+        class_weight: Mapping[Any, float] | Literal["balanced"] | None = None,
+        confidence: float = 0.95,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.objective = objective
+        self.false_alarm_rate = false_alarm_rate
+        self.positive = positive
+        self.shrinkage = shrinkage
+        self.class_weight = class_weight
+        self.confidence = confidence
+        self.random_state = random_state
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Fit the rule, and cross-fit its worst case.
+
+        Whole-number weights count as repeats of a row, and others as its importance. Rows with
+        the same value in ``groups`` share a fold, as do copied rows.
+        """
+        rate, shrinkage = checked_goal(self.objective, self.false_alarm_rate), self._intensity()
+        check_confidence(self.confidence)
+        with _as_input_error():
+            rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+            rows, shares, owners = self._read(X, y, sample_weight, groups)
+            costs = self._costs(shares)
+        goal, self.priors_ = self._goal(rate, costs, shares), costs * shares / (costs @ shares)
+
+        folds, owners = deal(rows, owners, rng)
+        used = np.flatnonzero(np.bincount(folds)[:FOLDS]).tolist()
+        left_out = used if rate else [*used, None]
+        moments = list(trainings(rows, folds, left_out, shrinkage))
+        fitted = dict(zip(left_out, fit_duels(moments, goal), strict=True)) if moments else {}
+        if rate is None:
+            self.coef_, self.intercept_ = fitted.pop(None).hyperplanes()
+        weights = np.ones(len(folds)) if rows.weights is None else rows.weights
+        values = judge(rows, folds, fitted)
+        evidence = Evidence(values, rows.codes, owners, weights, self.priors_, self.confidence, rng)
+        if rate is not None:
+            evidence = self._set_detector(rate, goal.quiet, evidence, folds, fitted)
+        self.positive_ = None if rate is None else self.classes_[1 - goal.quiet]
+        self.class_errors_ = evidence.errors()
+        self.worst_case_error_ = min(float(self.priors_ @ self.class_errors_), 1.0)
+        self._limits = Limits(evidence)
+        return self
+
+    @property
+    def worst_case_limit_(self) -> float:
+        check_is_fitted(self)
+        return self._limits.get()[0]
+
+    @property
+    def class_limits_(self) -> Floats:
+        check_is_fitted(self)
+        return self._limits.get()[1]
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """For two classes the score, above 0 for the second. For more, each class's votes."""
+        check_is_fitted(self)
+        with _as_input_error():
+            rows: Floats = validate_data(self, X, reset=False, dtype=np.float64)
+        if len(self.classes_) == 2:
+            scores: Floats = rows @ self.coef_[0] + self.intercept_
+            return scores
+        return np.concatenate(
+            [
+                vote(rows[batch] @ self.coef_.T + self.intercept_, len(self.classes_))
+                for batch in gen_batches(len(rows), _BATCH_CELLS // len(self.coef_) + 1)
+            ]
+        )
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The label of each row."""
+        scores = self.decision_function(X)
+        return self.classes_.take(scores > 0 if scores.ndim == 1 else scores.argmax(axis=1))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_limits")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = self.false_alarm_rate is None
+        tags.classifier_tags.poor_score = self.false_alarm_rate is not None
+        return tags
+
+    def _intensity(self) -> float | None:
+        if isinstance(self.shrinkage, str) and self.shrinkage == "auto":
+            return None
+        if isinstance(self.shrinkage, numbers.Real) and 0 <= float(self.shrinkage) <= 1:
+            return float(self.shrinkage)
+        raise InputError(f"shrinkage must be 'auto' or from 0 to 1; got {self.shrinkage!r}.")
+
+    def _read(
+        self, X: Any, y: Any, sample_weight: ArrayLike | None, groups: ArrayLike | None
+    ) -> tuple[Rows, Floats, Integers]:
+        """The rows that have weight, each class's weight, and each row's group."""
+        X, y = validate_data(self, X, y, dtype=np.float64)
+        weights = None if sample_weight is None else _as_weights(sample_weight, len(y))
+        if weights is not None and not weights.all():
+            kept = weights > 0
+            groups = None if groups is None else encode(groups, len(y), "groups")[1][kept]
+            X, y, weights = X[kept], y[kept], weights[kept]
+        labels, codes = encode(y, len(y), "y")
+        check_classification_targets(y)
+        require_classes(labels, np.bincount(codes).tolist(), 1, "fit")
+        self.classes_: NDArray[Any] = np.array(labels, y.dtype)
+        rows = Rows(X, codes, None if weights is None else _as_rows_worth(weights, codes))
+        rows.require_room(len(labels))
+        owners = np.arange(len(y)) if groups is None else encode(groups, len(y), "groups")[1]
+        return rows, np.bincount(codes, weights) * 1.0, owners
+
+    def _costs(self, shares: Floats) -> Floats:
+        if self.class_weight is None:
+            return np.ones(len(shares))
+        if isinstance(self.class_weight, str) and self.class_weight == "balanced":
+            return 1 / shares
+        costs = compute_class_weight(self.class_weight, classes=self.classes_, y=self.classes_)
+        if (costs := as_floats(costs, "class_weight")).min() <= 0:
+            raise InputError(f"class_weight must be positive; got {self.class_weight!r}.")
+        return costs
+
+    def _goal(self, rate: float | None, costs: Floats, shares: Floats) -> Goal:
+        if rate is not None:
+            if len(shares) > 2:
+                raise InputError(
+                    "Only binary classification is supported with a false_alarm_rate; "
+                    f"got {len(shares)} classes. Merge them into two."
+                )
+            quiet = 1 - positive_index(self.classes_.tolist(), self.positive)
+            return Goal(np.eye(2)[quiet], False, half_space_margin(rate), quiet)
+        if self.objective == "total":
+            return Goal(costs * shares, True)
+        return Goal(np.ones(len(costs)) if self.class_weight == "balanced" else costs, False)
+
+    def _set_detector(
+        self, rate: float, quiet: int, evidence: Evidence, folds: Integers, fitted: dict[int, Duels]
+    ) -> Evidence:
+        """Average the folds' scores: the mean varies no more than they do, so their limit holds."""
+        own: Flags = evidence.codes == quiet
+        if (folds[own] != NEVER_OUT).all() and evidence.meet(rate, quiet):
+            shares = np.bincount(folds[own], evidence.weights[own], FOLDS)[list(fitted)]
+            coefficients, intercepts = zip(
+                *(each.hyperplanes() for each in fitted.values()), strict=True
+            )
+            self.coef_ = np.average(coefficients, 0, shares)
+            self.intercept_ = np.average(intercepts, 0, shares) - evidence.shift
+            return evidence
+        warnings.warn(
+            f"class {self.classes_.tolist()[quiet]!r} has too few independent rows to show a "
+            f"false-alarm rate of {rate:g}, so this model never raises an alarm. It takes about "
+            f"{4 / rate:.0f}, and more for a useful detector.",
+            stacklevel=3,
+        )
+        self.coef_, self.intercept_ = (
+            np.zeros((1, self.n_features_in_)),
+            np.array([2.0 * quiet - 1]),
+        )
+        return replace(evidence, values=np.where(own, 1.0, -1.0), shift=0.0)
+
+
+@contextmanager
+def _as_input_error() -> Iterator[None]:
+    """scikit-learn's complaints keep their words, and become Cantelli's."""
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(str(error)) from None
+
+
+def _as_weights(sample_weight: ArrayLike, rows: int) -> Floats:
+    weights = as_floats(sample_weight, "sample_weight")
+    if weights.shape not in ((), (rows,)):
+        raise InputError(f"sample_weight must have shape ({rows},); got {weights.shape}.")
+    if weights.min() < 0 or not weights.any():
+        raise InputError("sample_weight can't be negative, nor zero for every row.")
+    return np.broadcast_to(weights, rows)
+
+
+def _as_rows_worth(weights: Floats, codes: Integers) -> Floats:
+    """Weights that are not repeats are scaled to add up to each class's effective size (Kish's)."""
+    if (weights == weights.round()).all():
+        return weights
+    shares = weights / np.bincount(codes, weights)[codes]
+    return shares / np.bincount(codes, shares**2)[codes]

@@ -1,0 +1,125 @@
+"""Shrunk moments of all the rows, and of the rows outside each fold."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import add
+from typing import NamedTuple
+
+import numpy as np
+
+from cantelli.audits.copies import join_copies
+from cantelli.audits.folds import FOLDS, assign_folds
+from cantelli.model.arrays import Floats, Integers
+from cantelli.model.errors import InputError
+from cantelli.model.linalg import invert_lower
+from cantelli.model.tally import Tally, tally_classes
+from cantelli.rules.shrinkage import Shrunk, shrunk
+from cantelli.rules.span import Span
+
+# The fold of rows that are never held out.
+NEVER_OUT = FOLDS
+# Up to this width, weights may stand in for rows in choosing d x d matrices over the span.
+_NARROW = 1000
+# Of the covariances, or of the duels' normals. A fit holds about a dozen such arrays.
+_MOST_CELLS = 10**8
+
+
+class Rows(NamedTuple):
+    """``weights`` are positive, and count as so many rows."""
+
+    X: Floats
+    codes: Integers
+    weights: Floats | None
+
+    @property
+    def is_wide(self) -> bool:
+        size, width = self.X.shape
+        total = size if self.weights is None else self.weights.sum()
+        return width > max(size, min(total, _NARROW))
+
+    def require_room(self, classes: int) -> None:
+        size, width = self.X.shape
+        rank = size if self.is_wide else width
+        if classes * max(rank**2, classes * max(width, classes) // 2) > _MOST_CELLS:
+            raise InputError(
+                f"{classes} classes and {width} features in {size} rows take more memory than "
+                "MinimaxClassifier allows itself. Check that y holds classes and not identifiers, "
+                "or select features."
+            )
+
+
+class Training(NamedTuple):
+    """Moments of full rank, in the coordinates ``(x - center) @ axes``.
+
+    A flat ``axes`` stands for a diagonal one. ``noise`` is how far each mean is likely off, as a
+    squared Mahalanobis distance. With a given shrinkage, the means are taken as they are.
+    """
+
+    means: Floats
+    covariances: Floats
+    noise: Floats
+    center: Floats
+    axes: Floats
+
+    def pull_back(self, normals: Floats) -> Floats:
+        return normals * self.axes if self.axes.ndim == 1 else normals @ self.axes.T
+
+
+def deal(rows: Rows, groups: Integers, rng: np.random.Generator) -> tuple[Integers, Integers]:
+    """The fold of each row, and groups in which copies are together.
+
+    A class too small to cross-fit is never held out, and nor are the rest of its groups.
+    """
+    groups = join_copies(rows.X, rows.codes, groups)[0]
+    folds, size = assign_folds(rows.codes, groups, rng), rows.codes.max() + 1
+    spread = np.bincount(rows.codes * FOLDS + folds, minlength=size * FOLDS).reshape(size, FOLDS)
+    tiny = np.count_nonzero(spread, axis=1) < 2
+    for code in np.flatnonzero(~spread.all(axis=1)):
+        tiny[code] |= len(np.unique(groups[rows.codes == code])) < FOLDS
+    if tiny.any():
+        folds[np.isin(groups, groups[tiny[rows.codes]])] = NEVER_OUT
+    return folds, groups
+
+
+def trainings(
+    rows: Rows, folds: Integers, left_out: Sequence[int | None], shrinkage: float | None
+) -> Iterator[Training]:
+    """One for each fold to leave out. None leaves nothing out."""
+
+    def training(tallies: list[Tally], moved: Shrunk, center: Floats, axes: Floats) -> Training:
+        means = np.array([tally.mean for tally in tallies])
+        noise = _noise(tallies, moved) if shrinkage is None else np.zeros(len(means))
+        return Training(means, moved.covariances, noise, center, axes)
+
+    X, codes, weights = rows
+    if rows.is_wide:
+        for fold in left_out:
+            kept = folds != fold
+            span = Span.of(X[kept], codes[kept], None if weights is None else weights[kept])
+            yield training(span.tallies, span.shrunk(shrinkage), span.center, span.axes)
+        return
+
+    by_class: list[dict[int, Tally]] = [{} for _ in range(codes.max() + 1)]
+    for cell, tally in tally_classes(X, codes * (FOLDS + 1) + folds, weights).items():
+        by_class[cell // (FOLDS + 1)][cell % (FOLDS + 1)] = tally
+    for fold in left_out:
+        tallies = [reduce(add, (own[key] for key in own if key != fold)) for own in by_class]
+        moved = shrunk(tallies, shrinkage)
+        varies = moved.covariances[0].diagonal() > 0
+        moved.covariances[:, ~varies, ~varies] = 1.0
+        found = training(tallies, moved, tallies[0].mean, varies * 1.0)
+        yield found._replace(means=found.means - found.center)
+
+
+def _noise(tallies: list[Tally], moved: Shrunk) -> Floats:
+    """A fresh row's squared distance from its mean, over the count.
+
+    Training rows seem nearer than that, as they shaped the metric. The Sherman-Morrison formula
+    takes a typical one back out.
+    """
+    root = invert_lower(np.linalg.cholesky(moved.covariances.mean(axis=0)))
+    precision, counts = root.T @ root, np.array([tally.count for tally in tallies])
+    distances = np.array([np.vdot(precision, tally.covariance) for tally in tallies])
+    leverages = distances * (1 - moved.intensities) / (len(tallies) * np.maximum(counts - 1, 1))
+    noise: Floats = distances / np.maximum(1 - leverages, 1e-3) / counts
+    return noise
