@@ -1,7 +1,7 @@
 """`MinimaxClassifier` beside empulse's ProfMPMClassifier and LDA, and the coverage of its limit.
 
-Times are CPU seconds a fit, and ours includes cross-fitting the worst case. All three get
-standardised features, on which empulse is fastest.
+It needs `pip install empulse`. Times are CPU seconds a fit, and ours includes cross-fitting
+the worst case. All three get standardised features, on which empulse is fastest.
 """
 
 import itertools

@@ -116,11 +116,9 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         folds, owners = deal(rows, owners, rng)
         used = np.flatnonzero(np.bincount(folds)[:FOLDS]).tolist()
-        left_out = used if rate else [*used, None]
-        moments = list(trainings(rows, folds, left_out, shrinkage))
-        fitted = dict(zip(left_out, fit_duels(moments, goal), strict=True)) if moments else {}
-        if rate is None:
-            self.coef_, self.intercept_ = fitted.pop(None).hyperplanes()
+        duels = fit_duels(list(trainings(rows, folds, [None, *used], shrinkage)), goal)
+        self.coef_, self.intercept_ = duels[0].hyperplanes()
+        fitted = dict(zip(used, duels[1:], strict=True))
         weights = np.ones(len(folds)) if rows.weights is None else rows.weights
         values = judge(rows, folds, fitted)
         evidence = Evidence(values, rows.codes, owners, weights, self.priors_, self.confidence, rng)
@@ -195,7 +193,7 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         rows = Rows(X, codes, None if weights is None else _as_rows_worth(weights, codes))
         rows.require_room(len(labels))
         owners = np.arange(len(y)) if groups is None else encode(groups, len(y), "groups")[1]
-        return rows, np.bincount(codes, weights) * 1.0, owners
+        return rows, np.bincount(codes, weights).astype(np.float64), owners
 
     def _costs(self, shares: Floats) -> Floats:
         if self.class_weight is None:

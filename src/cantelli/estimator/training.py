@@ -35,7 +35,7 @@ class Rows(NamedTuple):
     def is_wide(self) -> bool:
         size, width = self.X.shape
         total = size if self.weights is None else self.weights.sum()
-        return width > max(size, min(total, _NARROW))
+        return bool(width > max(size, min(total, _NARROW)))
 
     def require_room(self, classes: int) -> None:
         size, width = self.X.shape

@@ -48,11 +48,12 @@ def as_count(count: object, what: str) -> int:
 
 
 def as_rate(rate: object, name: str) -> float:
-    if not (isinstance(rate, numbers.Real) and _LEAST_RATE <= float(rate) < 1):
+    if not (isinstance(rate, numbers.Real) and 0 < float(rate) < 1):
         raise InputError(
-            f"{name} must be a fraction between 0 and 1, such as 0.01 for 1%, and at least "
-            f"{_LEAST_RATE:g}; got {rate!r}."
+            f"{name} must be a fraction between 0 and 1, such as 0.01 for 1%; got {rate!r}."
         )
+    if float(rate) < _LEAST_RATE:
+        raise InputError(f"{name} must be at least {_LEAST_RATE:g}; got {rate!r}.")
     return float(rate)
 
 
@@ -77,9 +78,8 @@ def as_rows(X: ArrayLike, *, width: int | None = None) -> Floats:
 
 def as_table(X: ArrayLike) -> Any:
     """``X`` itself if it is a frame or matrix for `row_blocks` to convert, else checked rows."""
-    shape = getattr(X, "shape", ())
-    sliceable = type(X) is np.ndarray or hasattr(X, "columns")
-    return X if sliceable and len(shape) == 2 and shape[1] else as_rows(X)
+    is_matrix = (isinstance(X, np.ndarray) or hasattr(X, "columns")) and len(np.shape(X)) == 2
+    return X if is_matrix and np.shape(X)[1] else as_rows(X)
 
 
 def row_blocks(X: Any, step: int) -> Iterator[tuple[int, Floats]]:

@@ -19,12 +19,16 @@ _SAMPLE = 500
 
 def encode(values: ArrayLike, rows: int, what: str) -> tuple[tuple[Hashable, ...], Integers]:
     """Return the sorted distinct values, and each row's index among them."""
-    if hasattr(values, "factorize") and len(values) == rows:  # type: ignore[arg-type]
+    column: Any = values
+    if (
+        hasattr(column, "factorize")
+        and len(column) == rows
+        and not isinstance(column.dtype, np.dtype)
+    ):
         # pandas holds text and categories in forms that are dear to turn into objects.
-        if not isinstance(values.dtype, np.dtype):  # type: ignore[union-attr]
-            places, found = values.factorize(use_na_sentinel=False)
-            labels, codes = encode(np.asarray(found), len(found), what)
-            return labels, codes[places]
+        places, found = column.factorize(use_na_sentinel=False)
+        labels, codes = encode(np.asarray(found), len(found), what)
+        return labels, codes[places]
     array = np.asarray(values)
     if array.dtype.kind == "U" and not hasattr(values, "dtype"):
         array = np.array(values, object)  # NumPy would have turned NaN and numbers into text
@@ -45,9 +49,11 @@ def _distinct(array: NDArray[Any]) -> tuple[NDArray[Any], Integers]:
     seen = np.unique(array[:: len(array) // _SAMPLE + 1])
     if len(array) < _SAMPLE or len(seen) > _SAMPLE // 2:
         return np.unique(array, return_inverse=True)
+    codes: NDArray[Any]
     if len(seen) <= _FEW:
-        matches = (array == seen[index : index + 1] for index in range(len(seen)))
-        codes = np.sum([each * np.int8(k + 1) for k, each in enumerate(matches)], 0, np.int8) - 1
+        codes = np.full(len(array), -1, np.int8)
+        for index in range(len(seen)):
+            codes += (array == seen[index : index + 1]) * np.int8(index + 1)
     elif array.dtype == object:
         places = defaultdict(lambda: -1, zip(seen, range(len(seen)), strict=True))
         codes = np.fromiter(map(places.__getitem__, array), np.intp, len(array))

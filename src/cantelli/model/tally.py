@@ -14,6 +14,7 @@ from cantelli.model.errors import InputError, quoted
 
 # So many cells of a class stay in cache between their copy and their product.
 _BLOCK_CELLS = 1 << 16
+# With more classes than this, blocks stop growing.
 _CROWD = 16
 _RANGE = 1e250
 

@@ -116,7 +116,8 @@ def _axes_of(vectors: Floats) -> Floats:
     """Orthonormal rows with the span of these."""
     squares, mixes = eigh(vectors @ vectors.T)
     kept = squares > _FAINT * squares[-1]
-    return (mixes[:, kept] / np.sqrt(squares[kept])).T @ vectors
+    axes: Floats = (mixes[:, kept] / np.sqrt(squares[kept])).T @ vectors
+    return axes
 
 
 def _with_directions(axes: Floats, directions: Floats) -> Floats:

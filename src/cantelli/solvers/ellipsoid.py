@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cantelli.model.arrays import Floats
+from cantelli.model.arrays import Flags, Floats
 
 _STEPS = 5
 # Margins that depend on each other would give Q no inverse.
@@ -30,7 +30,7 @@ class Ellipsoid(NamedTuple):
 
 def ellipsoids(means: Floats, covariances: Floats) -> list[Ellipsoid | None]:
     """One with a low mean for each set of margins, or None where the constant 1 does better."""
-    hopeful = (means > 0).all(axis=1)
+    hopeful: Flags = means.min(axis=1) > 0
     means, identity = np.where(hopeful[:, None], means, 1.0), np.eye(means.shape[1])
     centers = means + covariances.diagonal(axis1=1, axis2=2) / means
     moments = _outer(1 - means / centers) + covariances / _outer(centers)

@@ -2,7 +2,7 @@
 
 Whiten by ``S0 + S1``, and let T be ``S0 - S1`` there. Every normal of the frontier is then
 ``(I + t T)^-1 gap`` for some |t| < 1, which polynomials in T approach geometrically. So their
-span is diagonalised in place of the whole space, at a tenth of the cost.
+span is diagonalised in place of the whole space.
 """
 
 import numpy as np
@@ -11,7 +11,7 @@ from cantelli.model.arrays import Floats
 from cantelli.model.linalg import invert_lower
 from cantelli.solvers.frontier import Frontier
 
-# If one class weighs nine times the other in the normal, the margins lose under 4**-AXES.
+# If one class weighs nine times the other in the normal, the margins lose about 4**-AXES.
 AXES = 12
 
 
