@@ -121,6 +121,9 @@ def test_a_fitted_score_gets_the_limit_for_all_rules(thresholds, tmp_path):
         for score in ("--detector lda", "--linear" + " 1" * 9)
     )
     assert fitted == pytest.approx(0.1 * (1 - 0.15 - 2.326 / 20) ** 2, rel=1e-3) and fitted < fixed
+    wide = ct.ClassMoments([[0] * 40], [np.eye(40) * 4], counts=[35])
+    ct.write_moments(wide, tmp_path / "m.json")
+    assert thresholds("m.json --score 7 --rate 0.1")["worst_case"]["threshold"] == pytest.approx(6)
 
 
 @pytest.mark.parametrize(

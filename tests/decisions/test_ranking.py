@@ -162,7 +162,7 @@ def test_it_prints_a_short_table_and_converts_to_json(rng):
         ({"sds": [1, 1]}, r"sds must .* shape \(2, 2\)"),
         ({"means": [[0, 1]] * 3}, "a row for each of two classes"),
         ({"means": [[0, np.nan], [1, 1]]}, "finite"),
-        ({"positive": "sick"}, "no class 'sick'"),
+        ({"positive": "sick"}, "one of 'well', 'ill'; got 'sick'"),
         ({"priors": [1, 0]}, "prior of 0"),
         ({"cutoff": "best"}, "'minimax' or 'youden'"),
         ({"confidence": 95}, "confidence"),

@@ -5,8 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
-
 import cantelli as ct
 from cantelli.cli.options import Json, Numbers, Several, parse_label, refuse_unused
 from cantelli.cli.output import show
@@ -126,17 +124,8 @@ def threshold(
 
         found, notes = read_scores(file, score, label, decimal=decimal, sheet=sheet)
         sides = _pooled(list(found), negative, positive) if label else ((), ())
-        negatives, positives = (
-            np.concatenate([found[each] for each in side]) if side else None for side in sides
-        )
         alarms = alarms_from_scores(
-            score,
-            next(iter(found.values())) if negatives is None else negatives,
-            positives,
-            sides,
-            rate=rate,
-            confidence=confidence,
-            direction=direction,
+            score, found, *sides, rate=rate, confidence=confidence, direction=direction
         )
     show(alarms.to_dict, alarms.__repr__, notes, as_json=as_json)
 

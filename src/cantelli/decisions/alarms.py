@@ -1,6 +1,6 @@
 """Thresholds for a false-alarm rate, side by side, with what each detects."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -17,6 +17,7 @@ from cantelli.limits.binomial import clopper_pearson
 from cantelli.model.arrays import Floats, binary_scale
 from cantelli.model.errors import InputError
 from cantelli.model.moments import Moments
+from cantelli.model.published import Published
 from cantelli.model.quadratic import Quadratic
 from cantelli.model.region import Region
 
@@ -112,15 +113,17 @@ class Alarms:
 
 def alarms_from_scores(
     name: str,
-    negatives: Floats,
-    positives: Floats | None,
-    labels: tuple[tuple[Hashable, ...], tuple[Hashable, ...]],
+    scores: Mapping[Hashable, Floats],
+    negative: tuple[Hashable, ...],
+    positive: tuple[Hashable, ...],
     *,
     rate: float,
     confidence: float,
     direction: Direction | None,
 ) -> Alarms:
-    """``labels`` name the classes behind the negative scores, and behind the positive ones."""
+    """``negative`` and ``positive`` list classes of ``scores``. With neither, all are negative."""
+    negatives = np.concatenate([scores[label] for label in negative or scores])
+    positives = np.concatenate([scores[label] for label in positive]) if positive else None
     needed, count = rows_needed(rate, confidence=confidence), len(negatives)
     if count < 2:
         raise InputError(f"a threshold needs at least 2 negative scores; got {count}.")
@@ -135,7 +138,7 @@ def alarms_from_scores(
     unit = binary_scale(float(np.abs(quiet).max()))
     moments = Moments(np.mean(quiet / unit), np.var(quiet / unit, ddof=1), count=count)
     q = Quadratic(None, unit, 0)
-    found = _moment_thresholds(q, moments, rate, confidence, fixed=True)
+    found = _moment_thresholds(q, moments, rate, confidence)
     if count >= needed:
         exact = order_statistic_threshold(quiet, rate, confidence=confidence)
         found = {"order_statistic": exact, **found}
@@ -153,8 +156,8 @@ def alarms_from_scores(
         direction=direction or "above",
         rate=rate,
         confidence=confidence,
-        negative=Side(labels[0], count),
-        positive=None if loud is None else Side(labels[1], len(loud)),
+        negative=Side(negative, count),
+        positive=None if loud is None else Side(positive, len(loud)),
         thresholds=tuple(alarm(*each) for each in found.items()),
     )
 
@@ -169,10 +172,16 @@ def alarms_from_moments(
     direction: Direction | None,
 ) -> Alarms:
     """``classes`` has the negative class and perhaps, after it, the positive one."""
+    spreads = [gaussian_mean_and_sd(q, each) for each in classes.values()]
+    if q.A is None and not score.fitted:
+        # Such a score is one feature, which needs fewer rows and has tighter limits.
+        means, sds = np.transpose(spreads)[..., None]
+        counts = np.array([[each.count] for each in classes.values() if each.count])
+        line = Published(tuple(classes), None, means, sds, counts if counts.size else None)
+        q, classes = Quadratic(None, line.unit, 0), {each: line.moments(each) for each in classes}
     for each in classes.values():
         each.require_enough_rows()
     quiet, *loud = classes.values()
-    spreads = [gaussian_mean_and_sd(q, each) for each in classes.values()]
     if direction is None:
         direction = "below" if spreads[-1][0] < spreads[0][0] else "above"
     sign, q = (-1.0, -q) if direction == "below" else (1.0, q)
@@ -180,7 +189,7 @@ def alarms_from_moments(
 
     def figure(region: Region) -> Figure[float]:
         worst = region_bound(region, None).upper
-        limit = region_limit(worst, region, None, confidence, not score.fitted)
+        limit = region_limit(worst, region, None, confidence, fixed_rule=False)
         return Figure(region_probability(region), worst, limit)
 
     def alarm(method: Method, threshold: float) -> Alarm:
@@ -189,7 +198,7 @@ def alarms_from_moments(
         detection = next((each.complement() for each in missed), None)
         return Alarm(method, sign * threshold, leeway, false_alarms, detection)
 
-    found = _moment_thresholds(q, quiet, rate, confidence, fixed=not score.fitted)
+    found = _moment_thresholds(q, quiet, rate, confidence)
     sides = [Side((label,), each.count) for label, each in classes.items()]
     return Alarms(
         score=score,
@@ -204,10 +213,10 @@ def alarms_from_moments(
 
 
 def _moment_thresholds(
-    q: Quadratic, moments: Moments, rate: float, confidence: float, *, fixed: bool
+    q: Quadratic, moments: Moments, rate: float, confidence: float
 ) -> dict[Method, float]:
     guaranteed = guaranteed_threshold(q, moments, rate)
-    limit = np.inf if moments.count is None else guaranteed.limit(confidence, fixed_rule=fixed)
+    limit = np.inf if moments.count is None else guaranteed.limit(confidence)
     found: dict[Method, float] = {"limit": limit} if limit < np.inf else {}
     found["worst_case"] = guaranteed.value
     found["gaussian"] = gaussian_threshold(q, moments, rate)

@@ -11,8 +11,8 @@ from cantelli.decisions.markers import Markers
 from cantelli.decisions.ranked import CutoffName, Ranking
 from cantelli.limits.binomial import check_confidence
 from cantelli.model.arrays import Floats, as_floats, as_names, column_names, positions
-from cantelli.model.errors import InputError, quoted
-from cantelli.model.labels import Priors, as_priors, per_class
+from cantelli.model.errors import InputError
+from cantelli.model.labels import Priors, as_priors, per_class, positive_index
 from cantelli.model.published import Published
 
 
@@ -67,8 +67,7 @@ def rank_features(
         raise InputError(f"cutoff must be 'minimax' or 'youden'; got {cutoff!r}.")
     table = _as_table(means, sds, counts, features, labels)
     classes, size = table.labels, table.means.shape[1]
-    if positive is not None and positive not in classes:
-        raise InputError(f"positive names no class {positive!r}; they are {quoted(classes)}.")
+    place = positive_index(classes, positive)
     setting = Setting(classes, as_priors(priors, classes), False, confidence)
     if not setting.priors.all():
         raise InputError("a prior of 0 leaves one class, and nothing to tell apart.")
@@ -82,7 +81,7 @@ def rank_features(
     cutoffs = {"minimax": markers.minimax_cutoff(), "youden": markers.youden_cutoff()}
     errors = {name: markers.cutoff_errors(name, cutoffs[name]) for name in {"minimax", cutoff}}
     lda = markers.lda_errors()
-    qda, place = markers.qda_errors(lda), 1 if positive is None else classes.index(positive)
+    qda = markers.qda_errors(lda)
     bayes, auc = markers.bayes_error(qda), markers.auc()
     signs = np.sign(markers.means[place] - markers.means[1 - place]).astype(int)
     return Ranking(
