@@ -55,7 +55,7 @@ class PublishedRows:
                 if (earlier := rows.setdefault((feature, label), row)) != row:
                     raise InputError(
                         f"lines {lines[earlier]} and {lines[row]} both hold class {label!r}"
-                        f"{_of(feature)}. {header.LAYOUT}"
+                        f"{_of(feature) or ', and name no feature'}. {header.LAYOUT}"
                     )
         for feature in features:
             for label in labels:
