@@ -18,6 +18,7 @@ Integers: TypeAlias = NDArray[np.intp]
 Name = TypeVar("Name", bound=Hashable)
 
 EPS = 2.0**-52
+_FRAME_CELLS = 2**20
 _LEAST_RATE = 1e-100
 
 
@@ -84,8 +85,11 @@ def as_table(X: ArrayLike) -> Any:
 
 def row_blocks(X: Any, step: int) -> Iterator[tuple[int, Floats]]:
     """The first row's number and the floats of each block. NaN and infinity pass."""
-    for start in range(0, X.shape[0], step):
-        yield start, _real(getattr(X, "iloc", X)[start : start + step], "X")
+    # A frame is dear to slice, so several blocks are converted at once.
+    stride = step * (1 if isinstance(X, np.ndarray) else _FRAME_CELLS // (step * X.shape[1]) + 1)
+    for start in range(0, X.shape[0], stride):
+        rows = _real(getattr(X, "iloc", X)[start : start + stride], "X")
+        yield from ((start + at, rows[at : at + step]) for at in range(0, len(rows), step))
 
 
 def column_names(X: Any) -> tuple[str, ...] | None:

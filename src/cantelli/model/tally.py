@@ -125,13 +125,16 @@ def tally_classes(X: Any, codes: Integers, weights: Floats | None = None) -> dic
     """
     running: defaultdict[int, _Running] = defaultdict(_Running)
     size = int(codes.max(initial=0)) + 1
-    # A frame is dear to slice, and gets the largest blocks.
-    step = _block_rows(X.shape[1], size if isinstance(X, np.ndarray) else _CROWD)
+    step = _block_rows(X.shape[1], size)
+    grouped = np.empty((min(step, len(codes)), X.shape[1]))
     with np.errstate(over="ignore", invalid="ignore"):
         for start, rows in row_blocks(X, step):
             own = codes[start : start + step]
             order = own.astype(np.min_scalar_type(size)).argsort(kind="stable")  # by radix
-            grouped, end = rows.take(order, axis=0), 0
+            # Read in order and written out of it, the rows cross memory once.
+            places, end = np.empty_like(order), 0
+            places[order] = np.arange(len(order))
+            grouped[places] = rows
             for code, count in enumerate(np.bincount(own).tolist()):
                 if count:
                     part, end = slice(end, end + count), end + count
