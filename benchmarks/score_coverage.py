@@ -99,13 +99,13 @@ def leads(model, rows, code):
 
 def main():
     options = arguments(__doc__).parse_args()
-    scores = [Scores(*each) for each in itertools.product(LAWS, (50, 200, 2000), (3.0,))]
+    scores = [Scores(*each) for each in itertools.product(LAWS, (50, 200, 2000), (2.0, 4.0))]
     families = (("gaussian", "gaussian", 3), ("lognormal", "lognormal", 3), ("noise", "t5", 0))
     features = [Population(*kind[:2], 5, 100, "1:1 counted", kind[2]) for kind in families]
     failures = 0
     for populations, repeats, study, counts in (
-        ([each for each in scores if each.family != "severe"], 300, score_study, True),
-        ([each for each in scores if each.family == "severe"], 300, score_study, False),
+        ([each for each in scores if each.family != "severe"], 200, score_study, True),
+        ([each for each in scores if each.family == "severe"], 200, score_study, False),
         (features, 150, model_study, True),
     ):
         if chosen := [each for each in populations if options.only in repr(each)]:

@@ -116,11 +116,13 @@ def _inflation(trial: Trial, sample: Sample) -> float:
 
 def _rule_figures(name: str, trial: Trial, draws: Draws, sample: Sample) -> RuleFigures:
     form, inflation = trial.ledger.form, _inflation(trial, sample)
+    # A sample says so little of a sixth moment that its draws vary too little.
+    stretch = _MOST_INFLATION if form.order == 6 else inflation
     worst = form.worst(draws.means)
     worst[0] = np.maximum(worst[0], trial.errors / sample.table.counts)  # if a shape is false
 
     def worst_case(values: Floats, counted: Estimate, guessing: float) -> WorstCase:
-        limit = _limit(values, sample.confidence, inflation, counted.limit)
+        limit = _limit(values, sample.confidence, stretch, counted.limit)
         return WorstCase.judged(values[0], limit, guessing, trial.assumes)
 
     held_out, per_class = _counted(trial.errors, inflation, sample)
@@ -132,7 +134,7 @@ def _rule_figures(name: str, trial: Trial, draws: Draws, sample: Sample) -> Rule
     )
     total = worst_case(np.vecdot(worst, draws.shares), held_out, sample.guessing)
     gaussian = float(sample.priors @ trial.gaussian)
-    drifted = partial(_drifted_limit, form, draws, sample.confidence, inflation, held_out.limit)
+    drifted = partial(_drifted_limit, form, draws, sample.confidence, stretch, held_out.limit)
     return RuleFigures(
         name, held_out, gaussian, total, classes, tuple(trial.fitted), drifted, trial.leads
     )

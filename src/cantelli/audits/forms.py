@@ -44,6 +44,7 @@ class Margins:
     def phantoms(self, means: Floats, lows: Floats, highs: Floats) -> Floats:
         centers, deviations = means[:, 0], np.sqrt(self.spread(means)[1])
         reach = np.maximum(1.5 * np.maximum(highs - centers, centers - lows), 4 * deviations)
+        reach *= 1.0 if self.order == 2 else 1.5  # high moments hang on farther tails
         phantoms: Floats = np.minimum(self.edges, centers - reach)
         return phantoms
 

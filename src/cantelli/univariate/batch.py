@@ -17,6 +17,8 @@ from cantelli.univariate.tail import worst_case_tail
 _RANKS = (0.5, 0.8, 0.95, 0.99)
 # Of a moment, beside that of the absolute values.
 _ROUNDING = 1e-12
+# Rounding can make the moments of a few atoms impossible. This share of a uniform law mends them.
+_BLUR = 1e-10
 
 
 def most_tails(moments: Floats, threshold: float, moves: Floats) -> Floats:
@@ -30,14 +32,16 @@ def most_tails(moments: Floats, threshold: float, moves: Floats) -> Floats:
         ]
     )
     sizes = (np.abs(raw[-1]) ** (1 / order) + np.abs(moves)) ** np.arange(order + 1)[:, None]
+    uniform = np.array([(power % 2 == 0) / (power + 1) for power in range(order + 1)])
     bounds = np.ones(size)
     for used in range(2, order + 1, 2):
         for rank in (None, *_RANKS):
             chosen = 0 if rank is None else np.argsort(bounds)[int(rank * size)]
+            blurred = moved[:, chosen] + _BLUR * (uniform * sizes[:, chosen] - moved[:, chosen])
             try:
-                exact = map(Fraction, moved[: used + 1, chosen].tolist())
+                exact = map(Fraction, blurred[: used + 1].tolist())
                 f = np.array(worst_case_tail(exact, threshold).certificate.coefficients, float)
-            except (InputError, OverflowError):  # rounding took a few atoms' moments past the edge
+            except (InputError, OverflowError):  # the other certificates still hold
                 continue
             means = f @ moved[: len(f)] + _ROUNDING * np.abs(f) @ sizes[: len(f)]
             bounds = np.fmin(bounds, means.clip(0))
