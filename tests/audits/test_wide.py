@@ -42,3 +42,11 @@ def test_units_and_order_change_nothing_even_with_gaps(rng):
     np.testing.assert_allclose(
         numbers(ct.audit(moved, y).to_dict()), numbers(ct.audit(X, y).to_dict()), atol=1e-6
     )
+
+
+@pytest.mark.parametrize("counts", [[48, 12], [48, 12, 24]])
+def test_a_rare_class_is_not_lost_to_the_noise_in_its_mean(counts, rng):
+    y = np.repeat(range(len(counts)), counts)
+    X = rng.normal(size=(len(y), 3000)) + 0.35 * (np.arange(3000) % 3 == y[:, None])
+    for name in ("lda", "minimax"):
+        assert max(each.held_out.estimate for each in ct.audit(X, y)[name].per_class) < 0.1

@@ -7,7 +7,7 @@ from scipy.special import pdtrc
 
 from cantelli.audits.scope import read
 from cantelli.model.arrays import Flags, Floats, Integers
-from cantelli.model.table import Block, Keys, Table
+from cantelli.model.table import ArrayTable, Block, Keys, Table
 from cantelli.model.tally import Tally
 from cantelli.model.whitening import JOINT_SLACK, correlation_of, whiten
 
@@ -137,8 +137,6 @@ def components(links: Integers, size: int) -> Integers:
 
 def join_copies(rows: Floats, codes: Integers, groups: Integers) -> tuple[Integers, int]:
     """Return groups in which copies are together, and how many rows copy another."""
-    from cantelli.model.table import ArrayTable
-
     block = Block(rows, codes, None)
     table = ArrayTable(block, ("",) * rows.shape[1], tuple(range(codes.max() + 1)))
     pairs = find_copies(table, fingerprints(block))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cantelli.audits.scope import require_labels
-from cantelli.model.arrays import Floats, _real, as_names, as_rows, column_names
+from cantelli.model.arrays import as_names, as_rows, column_names
 from cantelli.model.errors import InputError
 from cantelli.model.labels import encode
 from cantelli.model.table import ArrayTable, Block, Table
@@ -18,7 +18,7 @@ def labelled_table(
 ) -> Table:
     """A frame's columns are treated as a file's. An array, or renamed columns, go as they are."""
     is_frame = features is None and column_names(X) is not None
-    rows = X if is_frame else gappy_rows(X)
+    rows = X if is_frame else as_rows(X, gaps=True)
     labels, codes = encode(y, len(rows), "y")
     require_labels(labels, np.bincount(codes))
     keys = None if groups is None else encode(groups, len(rows), "groups")[1].astype(np.uint64)
@@ -36,14 +36,7 @@ def rule_columns(X: Any, table: Table) -> tuple[str, ...] | None:
     if (names := column_names(X)) is None:
         return None
     try:
-        gappy_rows(X[:1])
+        as_rows(X[:1], gaps=True)
     except InputError:
         return table.features
     return names if set(table.features) <= set(names) else table.features
-
-
-def gappy_rows(X: Any) -> Floats:
-    rows = _real(X, "X")
-    if not np.isnan(rows).any():
-        return as_rows(rows)
-    return rows.reshape(as_rows(np.where(np.isnan(rows), 0, rows)).shape)

@@ -12,13 +12,13 @@ from cantelli.audits.figures import measure
 from cantelli.audits.fitted import Names
 from cantelli.audits.folds import require_training
 from cantelli.audits.gaps import Gaps
-from cantelli.audits.inputs import gappy_rows, labelled_table, rule_columns
+from cantelli.audits.inputs import labelled_table, rule_columns
 from cantelli.audits.ledger import Trial
 from cantelli.audits.result import Audit
 from cantelli.audits.sample import Sample, dealt
 from cantelli.audits.scope import is_wide
 from cantelli.audits.training import streamed_training, wide_training
-from cantelli.model.arrays import column_names
+from cantelli.model.arrays import as_rows, column_names
 from cantelli.model.labels import Priors
 from cantelli.model.table import Table
 
@@ -68,7 +68,7 @@ def audit(
         from cantelli.audits.models import require_classifier, try_model  # slow to load
 
         require_classifier(model)
-        own = partial(try_model, model, X if column_names(X) else gappy_rows(X))
+        own = partial(try_model, model, X if column_names(X) else as_rows(X, gaps=True))
     columns = table.features if features is not None else rule_columns(X, table)
     return audit_table(table, columns, priors, confidence, rng, own)
 

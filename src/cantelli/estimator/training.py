@@ -11,8 +11,8 @@ from cantelli.audits.copies import join_copies
 from cantelli.audits.folds import FOLDS, assign_folds
 from cantelli.model.arrays import Floats, Integers
 from cantelli.model.errors import InputError
-from cantelli.model.linalg import invert_lower
 from cantelli.model.tally import Tally, tally_classes
+from cantelli.rules.noise import mean_noise
 from cantelli.rules.shrinkage import Shrunk, shrunk
 from cantelli.rules.span import Span
 
@@ -88,7 +88,7 @@ def trainings(
 
     def training(tallies: list[Tally], moved: Shrunk, center: Floats, axes: Floats) -> Training:
         means = np.array([tally.mean for tally in tallies])
-        noise = _noise(tallies, moved) if shrinkage is None else np.zeros(len(means))
+        noise = mean_noise(tallies, moved)[0] if shrinkage is None else np.zeros(len(means))
         return Training(means, moved.covariances, noise, center, axes)
 
     X, codes, weights = rows
@@ -109,17 +109,3 @@ def trainings(
         moved.covariances[:, ~varies, ~varies] = 1.0
         found = training(tallies, moved, tallies[0].mean, varies * 1.0)
         yield found._replace(means=found.means - found.center)
-
-
-def _noise(tallies: list[Tally], moved: Shrunk) -> Floats:
-    """A fresh row's squared distance from its mean, over the count.
-
-    Training rows seem nearer than that, as they shaped the metric. The Sherman-Morrison formula
-    takes a typical one back out.
-    """
-    root = invert_lower(np.linalg.cholesky(moved.covariances.mean(axis=0)))
-    precision, counts = root.T @ root, np.array([tally.count for tally in tallies])
-    distances = np.array([np.vdot(precision, tally.covariance) for tally in tallies])
-    leverages = distances * (1 - moved.intensities) / (len(tallies) * np.maximum(counts - 1, 1))
-    noise: Floats = distances / np.maximum(1 - leverages, 1e-3) / counts
-    return noise

@@ -58,8 +58,11 @@ def as_rate(rate: object, name: str) -> float:
     return float(rate)
 
 
-def as_rows(X: ArrayLike, *, width: int | None = None) -> Floats:
-    """Return ``X`` as a finite matrix, without copying it. A flat array is one feature."""
+def as_rows(X: ArrayLike, *, width: int | None = None, gaps: bool = False) -> Floats:
+    """Return ``X`` as a finite matrix, without copying it. A flat array is one feature.
+
+    With ``gaps``, it may hold NaN.
+    """
     rows = _real(X, "X")
     if rows.ndim < 2:
         rows = rows.reshape((-1, 1) if width in (None, 1) else (1, -1))
@@ -67,7 +70,7 @@ def as_rows(X: ArrayLike, *, width: int | None = None) -> Floats:
         raise InputError(
             f"X must have shape (rows, {width or 'features'}); got shape {np.shape(X)}."
         )
-    if (index := _first_non_finite(rows)) is not None:
+    if (index := _first_non_finite(rows, gaps)) is not None:
         row, column = index
         names = column_names(X)
         raise InputError(
@@ -139,8 +142,8 @@ def _real(values: ArrayLike, what: str) -> Floats:
         ) from None
 
 
-def _first_non_finite(array: Floats) -> tuple[int, ...] | None:
-    finite = np.isfinite(array)
+def _first_non_finite(array: Floats, gaps: bool = False) -> tuple[int, ...] | None:
+    finite = ~np.isinf(array) if gaps else np.isfinite(array)
     if np.count_nonzero(finite) == array.size:
         return None
     return tuple(int(index) for index in np.unravel_index(finite.argmin(), array.shape))

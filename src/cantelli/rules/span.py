@@ -15,6 +15,7 @@ from cantelli.model.linalg import eigh
 from cantelli.model.quadratic import Quadratic
 from cantelli.model.rule import Rule
 from cantelli.model.tally import Tally, require_range
+from cantelli.rules.noise import fresh_means
 from cantelli.rules.shrinkage import Shrunk, blend, unit_variances
 
 # A Gram matrix squares lengths, so below this share of its largest eigenvalue axes are noise.
@@ -76,8 +77,8 @@ class Span:
 
     def shrunk_classes(self, priors: Floats) -> ClassMoments:
         """Moments of full rank in these coordinates, for building rules."""
-        means = [tally.mean for tally in self.tallies]
-        return ClassMoments(means, self.shrunk().covariances, priors=priors)
+        moved = self.shrunk()
+        return ClassMoments(fresh_means(self.tallies, moved), moved.covariances, priors=priors)
 
     def shrunk(self, intensity: float | None = None) -> Shrunk:
         """Each class's covariance, moved towards the pooled variances: see `blend`."""
