@@ -1,19 +1,24 @@
 """The worst-case Bayes error."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from cantelli.bounds.budget import Budget
+from cantelli.bounds.drifted_overlap import DriftedOverlap
 from cantelli.bounds.many_classes import ManyOverlap
 from cantelli.bounds.two_classes import PairOverlap
 from cantelli.limits.binomial import check_confidence
 from cantelli.limits.summary import any_rule_limit, highest_priors, one_feature_bayes_limit
 from cantelli.model.class_moments import ClassMoments, require_class_moments
+from cantelli.model.drift import Drift, as_drift, drift_factor
 from cantelli.model.labels import guessing_error
 from cantelli.proofs.bayes_claim import BayesClaim
 from cantelli.proofs.bound import BayesBound
 from cantelli.proofs.certificate import Certificate
+from cantelli.proofs.drift_certificate import Hinges
+from cantelli.proofs.drift_claims import DriftBayesClaim
 from cantelli.proofs.overlap_claim import OverlapClaim
 from cantelli.proofs.witness import Witness
 
@@ -21,11 +26,12 @@ from cantelli.proofs.witness import Witness
 def worst_case_bayes_error(
     classes: ClassMoments,
     *,
+    drift: Drift | None = None,
     tolerance: float = 1e-7,
     time_limit: float | None = None,
     max_steps: int | None = None,
     progress: bool | None = None,
-) -> BayesBound[Certificate, Witness]:
+) -> BayesBound[Any, Witness]:
     """The largest Bayes error over all distributions with these moments.
 
     However the classes are shaped, the randomised ``.rule`` errs no more often than this.
@@ -33,7 +39,8 @@ def worst_case_bayes_error(
     it puts on top of each other. For two classes the value is Frigyik and Gupta's lower bound,
     which is exact and holds in any dimension.
 
-    The options are those of `worst_case_error`, and matter from three classes on.
+    The options are those of `worst_case_error`, and but for ``drift`` matter from three classes
+    on. Under drift the rule is one for all the drifted moments, and its risks may be `Hinges`.
 
     Examples
     --------
@@ -47,6 +54,15 @@ def worst_case_bayes_error(
     require_class_moments(classes)
     budget = Budget(tolerance, time_limit, max_steps, progress)
     classes.require_enough_rows()
+    if (drift := as_drift(drift)) is None:
+        return _still(classes, budget)
+    overlap = DriftedOverlap(classes, budget, drift)
+    upper, claim = float(classes.priors @ overlap.per_class), DriftBayesClaim(classes, drift)
+    solution = _DriftedSolution(overlap, classes, budget, drift)
+    return BayesBound(upper, claim, solution, overlap.per_class, classes)
+
+
+def _still(classes: ClassMoments, budget: Budget) -> BayesBound[Certificate, Witness]:
     is_pair = len(classes) == 2
     overlap = (
         PairOverlap(classes.moments, classes.priors) if is_pair else ManyOverlap(classes, budget)
@@ -80,3 +96,28 @@ class _Solution:
         limits = np.array([any_rule_limit(value, each, confidence) for value, each in pairs])
         priors = highest_priors(classes, confidence)
         return float(min(priors @ limits, guessing_error(priors), 1 - 1 / len(classes)))
+
+
+@dataclass(frozen=True, eq=False)
+class _DriftedSolution:
+    overlap: DriftedOverlap
+    classes: ClassMoments
+    budget: Budget
+    drift: Drift
+
+    def certificate(self) -> tuple[Certificate | Hinges, ...]:
+        return self.overlap.certificate()
+
+    risks = certificate
+
+    def witness(self) -> tuple[Witness, ...]:
+        return self.overlap.witness()
+
+    def limit(self, confidence: float, fixed_rule: bool) -> float | None:
+        check_confidence(confidence)
+        if self.classes.counts is None:
+            return None
+        limit = _still(self.classes, self.budget).limit(confidence)
+        guess = guessing_error(highest_priors(self.classes, confidence))
+        factor = drift_factor(self.drift.shift, self.drift.scale)
+        return float(min(limit * factor, guess, 1 - 1 / len(self.classes)))

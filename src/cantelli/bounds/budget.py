@@ -50,6 +50,12 @@ class Budget:
             if not (isinstance(value, kind) and float(value) >= 0):
                 raise InputError(f"{name} must be {wanted}, 0 or more; got {value!r}.")
 
+    @property
+    def is_spent(self) -> bool:
+        """Whether no further solve should begin."""
+        limit = math.inf if self.time_limit is None else self.time_limit
+        return self.max_steps == 0 or time.monotonic() - self._start >= limit
+
     def refine(self, bracket: Refinable, job: str, *, jobs_left: int = 1) -> None:
         """Step until the bracket is narrow or stuck, or this job's share of the time is gone."""
         now, deadline = time.monotonic(), math.inf

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from cantelli.bounds.budget import Budget
+from cantelli.bounds.drifted_union import DriftedUnion
 from cantelli.bounds.union import UnionSolution
 from cantelli.limits.summary import highest_priors
 from cantelli.model.class_moments import ClassMoments, require_class_moments
+from cantelli.model.drift import Drift, as_drift
 from cantelli.proofs.bound import ErrorBound
 from cantelli.proofs.certificate import Certificate
+from cantelli.proofs.drift_claims import DriftErrorClaim
 from cantelli.proofs.union_claim import ErrorClaim
 from cantelli.proofs.witness import Witness
 from cantelli.rules.convert import as_rule
@@ -19,6 +22,7 @@ def worst_case_error(
     rule: object,
     classes: ClassMoments,
     *,
+    drift: Drift | None = None,
     tolerance: float = 1e-7,
     time_limit: float | None = None,
     max_steps: int | None = None,
@@ -35,6 +39,9 @@ def worst_case_error(
         A `Quadratic` q picks the second class where ``q > 0``.
     classes : ClassMoments
         Taken as exact. For a rule fitted on the same rows, use `audit` or `Bound.limit`.
+    drift : Drift, optional
+        How far each class may move from its moments. For more than two classes it takes several
+        solves, and may leave the bracket open.
     tolerance : the width of the bracket to stop at, as a share of the value
     time_limit : seconds after which no further step begins
     max_steps : a limit whose result, unlike the clock's, repeats
@@ -60,17 +67,22 @@ def worst_case_error(
     budget = Budget(tolerance, time_limit, max_steps, progress)
     mistakes, count = as_rule(rule).mistakes(classes), len(classes)
     classes.require_enough_rows()
-    parts = tuple(UnionSolution(each, budget) for each in mistakes)
+    drift = as_drift(drift)
+    parts = tuple(
+        DriftedUnion(each, budget, drift) if drift else UnionSolution(each, budget)
+        for each in mistakes
+    )
     per_class, confusion = np.array([part.probability for part in parts]), np.zeros((count, count))
     confusion[~np.eye(count, dtype=bool)] = [v for part in parts for v in part.by_rival.values()]
-    claim, solution = ErrorClaim(mistakes, classes.priors), _ErrorSolution(parts, classes)
-    upper = float(classes.priors @ per_class)
+    priors, solution = classes.priors, _ErrorSolution(parts, classes)
+    claim = DriftErrorClaim(mistakes, priors, drift) if drift else ErrorClaim(mistakes, priors)
+    upper = float(priors @ per_class)
     return ErrorBound(upper, claim, solution, per_class, classes, confusion)
 
 
 @dataclass(frozen=True, eq=False)
 class _ErrorSolution:
-    parts: tuple[UnionSolution, ...]
+    parts: tuple[UnionSolution | DriftedUnion, ...]
     classes: ClassMoments
 
     def certificate(self) -> tuple[Certificate, ...]:

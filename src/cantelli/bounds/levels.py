@@ -1,11 +1,19 @@
 """One score against many thresholds, from one reduction."""
 
-from cantelli.model.drift import Drift
+import math
+
+import numpy as np
+
+from cantelli.bounds.probability import region_bound
+from cantelli.model.arrays import Floats
+from cantelli.model.ball import ball_top
+from cantelli.model.drift import Drift, half_space_bound
 from cantelli.model.moments import Moments
 from cantelli.model.quadratic import Quadratic
 from cantelli.model.region import Region
 from cantelli.solvers.canonical import canonical_form
-from cantelli.solvers.worst_region import worst_region
+from cantelli.solvers.drifting import worst_drift
+from cantelli.solvers.worst_regions import NEAR, worst_regions
 
 
 class Levels:
@@ -26,4 +34,39 @@ class Levels:
 
     def probability(self, rise: float, drift: Drift | None) -> float:
         """The worst case at the threshold ``origin + rise``."""
-        return worst_region(self.form.minus(rise), strict=self._region.strict).probability
+        return worst_drift(
+            self.form.minus(rise), drift, strict=self._region.strict
+        ).worst.probability
+
+    def probabilities(self, thresholds: Floats, drift: Drift | None) -> Floats:
+        """The worst case at each threshold."""
+        given, rises = drift or Drift(), thresholds - self.origin
+        form, norm = self.form.grown(given.scale), math.hypot(*self.form.slope.tolist())
+        constants, is_curved = form.constant - rises, form.curvature.any()
+        with np.errstate(all="ignore"):  # what overflows ends as NaN
+            if norm and not is_curved:
+                values: Floats = half_space_bound(-constants / (2 * norm), given.shift, given.scale)
+            elif is_curved and given.shift:
+                values = np.array([self.probability(rise, drift) for rise in rises.tolist()])
+            elif is_curved:
+                values = worst_regions(form.curvature, form.slope, constants, np.zeros(len(rises)))
+            else:
+                values = 1.0 * (constants > 0)
+        # Near the peak, only the inputs themselves can say whether the score gets there.
+        values[np.abs(form.peak() - rises) <= NEAR * np.abs(rises)] = np.nan
+        for index in np.flatnonzero(np.isnan(values)).tolist():
+            values[index] = region_bound(self.above(float(thresholds[index])), drift).upper
+        return values
+
+    def certain(self, drift: Drift | None) -> float:
+        """The threshold under which the worst case is 1."""
+        drift = drift or Drift()
+        form = self.form
+        if drift.shift:
+            form = form.moved(ball_top(form.curvature, form.slope, drift.shift)[0])
+        return self.origin + form.constant + drift.scale**2 * float(form.curvature.clip(0).sum())
+
+    @property
+    def spread(self) -> float:
+        """The size of the score's variation, in its own units."""
+        return 2 * math.hypot(*self.form.slope.tolist()) + float(np.abs(self.form.curvature).sum())

@@ -4,7 +4,7 @@ import numpy as np
 
 from cantelli.bounds.budget import Budget
 from cantelli.bounds.overlap import OverlapBracket
-from cantelli.bounds.probability import unwhitened
+from cantelli.bounds.region import unwhitened
 from cantelli.bounds.risks import Risks
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import InputError

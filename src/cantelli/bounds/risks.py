@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cantelli.bounds.probability import embedded
+from cantelli.bounds.region import embedded
 from cantelli.bounds.survey import by_size
 from cantelli.bounds.two_classes import PairOverlap
 from cantelli.model.arrays import Flags, Floats, Integers

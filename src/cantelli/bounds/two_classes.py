@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cantelli.bounds.probability import unwhitened
+from cantelli.bounds.region import unwhitened
 from cantelli.model.arrays import Floats
 from cantelli.model.moments import Moments
 from cantelli.proofs.certificate import Certificate
 from cantelli.proofs.witness import Witness
 from cantelli.solvers.atoms import place_atoms
-from cantelli.solvers.pencil import diagonalise
+from cantelli.solvers.pencil import Pencil, diagonalise
 
 
 class PairOverlap:
@@ -61,10 +61,7 @@ class PairOverlap:
             return tuple(
                 unwhitened(*place_atoms(0.0, np.zeros(each.whitening.rank)), each) for each in both
             )
-        # The inverse of the axes is their transpose times the summed covariances.
-        factor = np.hstack([each.whitening.factor for each in both])
-        moves = self._pencil.frontier.moves(self._logit) @ self._pencil.axes @ factor @ factor.T
-        steps = [each.whitening.inverse @ move for each, move in zip(both, moves, strict=True)]
+        steps = steps_to_touch(self._pencil, both, self._logit)
         mass = min(priors / [1 + step @ step for step in steps])
         witnesses = tuple(
             unwhitened(*place_atoms(mass / prior, step), each)
@@ -75,3 +72,11 @@ class PairOverlap:
         narrower = both[0].whitening.deviations <= both[1].whitening.deviations
         first[:] = second[:] = np.where(narrower, first, second)
         return witnesses
+
+
+def steps_to_touch(pencil: Pencil, both: Sequence[Moments], logit: float) -> list[Floats]:
+    """The way from each mean to a point of the frontier, in that class's whitened coordinates."""
+    # The inverse of the axes is their transpose times the summed covariances.
+    factor = np.hstack([each.whitening.factor for each in both])
+    moves = pencil.frontier.moves(logit) @ pencil.axes @ factor @ factor.T
+    return [each.whitening.inverse @ move for each, move in zip(both, moves, strict=True)]

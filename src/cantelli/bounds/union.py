@@ -3,7 +3,7 @@
 import numpy as np
 
 from cantelli.bounds.budget import Budget
-from cantelli.bounds.probability import RegionSolution, unwhitened
+from cantelli.bounds.region import RegionSolution, unwhitened
 from cantelli.bounds.union_brackets import CurvedUnion, FlatUnion
 from cantelli.limits.summary import any_rule_limit
 from cantelli.model.region import Mistake

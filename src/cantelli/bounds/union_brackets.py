@@ -5,7 +5,7 @@ Each keeps the best certificate and the best atoms that any step of its solver h
 
 import numpy as np
 
-from cantelli.bounds.probability import RegionSolution, embedded
+from cantelli.bounds.region import RegionSolution, embedded
 from cantelli.model.arrays import Floats
 from cantelli.proofs.union_claim import half_space_minima
 from cantelli.solvers.atoms import part_atoms

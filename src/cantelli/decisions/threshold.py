@@ -1,12 +1,13 @@
 """The least threshold at which a score keeps to a false-alarm rate."""
 
 import math
-import numbers
 from dataclasses import dataclass
 
 from cantelli.bounds.levels import Levels
-from cantelli.bounds.probability import region_bound, region_limit
+from cantelli.bounds.probability import region_bound
+from cantelli.bounds.region import region_limit
 from cantelli.decisions.search import last_safe
+from cantelli.model.arrays import as_rate
 from cantelli.model.drift import Drift, as_drift, drift_factor, half_space_margin
 from cantelli.model.errors import InputError
 from cantelli.model.moments import Moments
@@ -83,16 +84,6 @@ def guaranteed_threshold(
     """
     rate, drift = as_rate(rate, "rate"), as_drift(drift)
     return _solve(Levels(score, moments), rate, drift)
-
-
-def as_rate(rate: object, name: str) -> float:
-    if not (isinstance(rate, numbers.Real) and 0 < float(rate) < 1):
-        raise InputError(
-            f"{name} must be a fraction between 0 and 1, such as 0.01 for 1%; got {rate!r}."
-        )
-    if float(rate) < _LEAST_RATE:
-        raise InputError(f"{name} must be at least {_LEAST_RATE:g}; got {rate!r}.")
-    return float(rate)
 
 
 def _solve(levels: Levels, rate: float, drift: Drift | None) -> Threshold:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cantelli.model.arrays import Floats
+from cantelli.model.arrays import Flags, Floats
 from cantelli.model.errors import MomentError, quoted
-from cantelli.model.whitening import Whitening, correlation_of, lost_variance, whiten
+from cantelli.model.whitening import CLEARLY_FREE, Whitening, correlation_of, lost_variance, whiten
 
 # In correlation units: enough for a matrix that was inverted twice, too little for a typo.
 _ASYMMETRY = 1e-10
@@ -80,3 +80,23 @@ def _explain(covariance: Floats, features: Sequence[object]) -> str:
     else:
         advice = "Compute it from complete rows in double precision, and don't round it."
     return f"{fault} {quoted(features[k] for k in culprits)}. {advice}"
+
+
+def plain_factors(covariances: Floats) -> tuple[Floats, Floats, Flags]:
+    """The factors and deviations of a stack, and which are plainly valid and of full rank.
+
+    Those get the factor that `checked_whitening` would give them. The others need it.
+    """
+    deviations = np.sqrt(covariances.diagonal(axis1=1, axis2=2))
+    correlations = covariances / (deviations[:, :, None] * deviations[:, None])
+    is_plain = (np.abs(correlations - correlations.mT) <= _ASYMMETRY).all(axis=(1, 2))
+    identity = np.eye(deviations.shape[1])
+    correlations[~is_plain] = identity
+    try:
+        factors = np.linalg.cholesky(correlations)
+    except np.linalg.LinAlgError:  # it doesn't say which
+        is_plain &= np.linalg.eigvalsh(correlations)[:, 0] > CLEARLY_FREE**2
+        correlations[~is_plain] = identity
+        factors = np.linalg.cholesky(correlations)
+    is_plain &= factors.diagonal(axis1=1, axis2=2).min(axis=1) > CLEARLY_FREE
+    return factors * deviations[:, :, None], deviations, is_plain

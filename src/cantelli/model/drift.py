@@ -1,16 +1,20 @@
 """How far a distribution may move from its moments, and what that costs in closed form."""
 
+import copy
 import math
 import numbers
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import InputError
+from cantelli.model.moments import Moments
 
 # Past this, squares of whitened lengths lose every digit that a bound rests on.
-_LARGEST = 1e12
+LARGEST_DRIFT = 1e12
 
 
 @dataclass(frozen=True)
@@ -37,9 +41,9 @@ class Drift:
             ("scale", 1, "how many times the standard deviations may grow"),
         ):
             value = getattr(self, name)
-            if not (isinstance(value, numbers.Real) and least <= float(value) <= _LARGEST):
+            if not (isinstance(value, numbers.Real) and least <= float(value) <= LARGEST_DRIFT):
                 raise InputError(
-                    f"{name} must be {meaning}, from {least} to {_LARGEST:g}; got {value!r}."
+                    f"{name} must be {meaning}, from {least} to {LARGEST_DRIFT:g}; got {value!r}."
                 )
             object.__setattr__(self, name, float(value))
 
@@ -74,3 +78,12 @@ def drift_factor(shift: Any, scale: Any = 1.0) -> Any:
     4.0
     """
     return ((np.hypot(shift, scale + 1) + np.hypot(shift, scale - 1)) / 2) ** 2
+
+
+def with_moments(classes: ClassMoments, moments: Iterable[Moments]) -> ClassMoments:
+    """The same labels and priors, for drifted moments."""
+    drifted = copy.copy(classes)
+    drifted.moments = tuple(moments)
+    for cached in "means", "covariances":
+        vars(drifted).pop(cached, None)
+    return drifted

@@ -1,13 +1,15 @@
 """The mean and covariance of one distribution."""
 
+import copy
 from collections.abc import Hashable, Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cantelli.model.arrays import as_count, as_floats, as_names
+from cantelli.model.arrays import Floats, as_count, as_floats, as_names
 from cantelli.model.covariance import checked_whitening
 from cantelli.model.errors import InputError, MomentError
+from cantelli.model.whitening import Whitening
 
 
 class Moments:
@@ -50,6 +52,18 @@ class Moments:
             )
         names = range(size) if features is None else as_names(features, size, "features")
         self.whitening = checked_whitening(self.covariance, f"the covariance{owner}", names)
+
+    def moved(self, mean: Floats, scale: float, extra: Floats | None = None) -> "Moments":
+        """Another mean, with deviations ``scale`` times these, and ``extra`` whitened covariance."""
+        moved, old = copy.copy(self), self.whitening
+        factor, deviations = old.factor * scale, old.deviations * scale
+        moved.mean, moved.covariance = mean, self.covariance * scale**2
+        if extra is not None and extra.any():
+            factor = old.factor @ np.linalg.cholesky(scale**2 * np.eye(old.rank) + extra)
+            moved.covariance = factor @ factor.T
+            deviations = np.sqrt(moved.covariance.diagonal())
+        moved.whitening = Whitening(factor, old.pivots, deviations)
+        return moved
 
     def require_enough_rows(self) -> None:
         """Refuse a sample covariance that is singular only for want of rows."""

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cantelli.model.arrays import Floats, as_floats, as_rows
+from cantelli.model.arrays import Flags, Floats, as_floats, as_rows
 from cantelli.model.errors import InputError
 from cantelli.model.exact import exact_expansion
 
@@ -134,3 +134,16 @@ class Quadratic:
 
     def __repr__(self) -> str:
         return f"Quadratic({'linear, ' * (self.A is None)}dimension={self.dimension})"
+
+
+def plain_expansions(
+    A: Floats | None, b: Floats, c: Floats, points: Floats
+) -> tuple[Floats, Floats, Flags]:
+    """`Quadratic.expand` for stacks, and which values are finite and need no exact redoing."""
+    half, slopes, distances = b, np.abs(b), np.abs(points)
+    if A is not None:
+        half = b + np.vecdot(A, points[:, None])
+        slopes = slopes + np.vecdot(np.abs(A), distances[:, None])
+    values, terms = c + np.vecdot(half, points), np.vecdot(slopes, distances) + np.abs(c)
+    is_plain = (np.abs(values) * points.shape[1] >= _CANCELLED * terms) & np.isfinite(terms)
+    return values, half + (half - b), is_plain

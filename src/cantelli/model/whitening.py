@@ -11,7 +11,7 @@ from cantelli.model.arrays import EPS, Floats, Integers
 from cantelli.model.linalg import cholesky, invert_lower
 
 # A feature that keeps this share of its deviation, given those before it, is far from singular.
-_CLEARLY_FREE = 1e-3
+CLEARLY_FREE = 1e-3
 
 # A sum of covariances forgets a direction this much sooner than its terms do, so that it
 # never keeps one which rounding happened to leave in one class and take from the other.
@@ -80,7 +80,7 @@ def correlation_of(covariance: Floats) -> tuple[Floats, Floats]:
 def whiten(correlation: Floats, deviations: Floats, *, slack: float = 1.0) -> Whitening:
     """Factor by Cholesky, pivoted if the rank is in doubt. Correlations keep units out of it."""
     plain = cholesky(correlation)
-    if plain is not None and min(plain.diagonal().tolist(), default=1) > _CLEARLY_FREE:
+    if plain is not None and min(plain.diagonal().tolist(), default=1) > CLEARLY_FREE:
         return Whitening(plain * deviations[:, None], np.arange(len(deviations)), deviations)
 
     tolerance = slack * lost_variance(len(deviations))

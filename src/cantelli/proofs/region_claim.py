@@ -24,7 +24,7 @@ class RegionClaim:
     def certified(self, certificate: Certificate) -> Sequence[Span]:
         """Check that f is above 0 and ``1 + multiplier * q``, and return its mean."""
         f = whitened(certificate, self.region.moments)
-        q, q_slack = self._whitened_q()
+        q, q_slack = self.whitened_q()
         multiplier = certificate.multiplier
         if multiplier == np.inf and self.region.strict:
             require_semidefinite(-q, q_slack, "says that q is nowhere positive, but it is")
@@ -75,7 +75,7 @@ class RegionClaim:
         if not point @ f @ point >= 0.9 + multiplier * value:
             raise ProofError("the certificate is below 1 in part of the region.")
 
-    def _whitened_q(self) -> tuple[Floats, Floats]:
+    def whitened_q(self) -> tuple[Floats, Floats]:
         """The matrix of q in whitened coordinates, and a diagonal that covers its rounding."""
         q, moments = self.region.q, self.region.moments
         factor, sizes = moments.whitening.factor, np.abs(moments.whitening.factor)

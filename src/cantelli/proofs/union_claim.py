@@ -25,7 +25,7 @@ class ErrorClaim:
 
     def certified(self, certificate: tuple[Certificate, ...]) -> Sequence[Span]:
         require_one_each(certificate, len(self.mistakes), "certificate")
-        return list(map(_certified, self.mistakes, certificate))
+        return list(map(certified_mean, self.mistakes, certificate))
 
     def attained(self, witness: tuple[Witness, ...]) -> Span:
         require_one_each(witness, len(self.mistakes), "witness")
@@ -45,7 +45,7 @@ def half_space_minima(factor: Floats, sides: Floats) -> tuple[Floats, Floats]:
     return scale**2 / np.maximum(np.vecdot(rests, rests), 1e-300), tilts
 
 
-def _certified(mistake: Mistake, certificate: Certificate) -> Span:
+def certified_mean(mistake: Mistake, certificate: Certificate) -> Span:
     rivals = mistake.rivals
     multipliers = [certificate.multiplier] * len(rivals)
     if isinstance(certificate, UnionCertificate):

@@ -11,7 +11,7 @@ from cantelli.model.quadratic import Quadratic
 from cantelli.model.region import Region
 
 # Eigenvalues this far below the terms that made them have lost digits, and are redone.
-_SMALL = 1e-6
+SMALL = 1e-6
 
 
 class Canonical(NamedTuple):
@@ -36,6 +36,17 @@ class Canonical(NamedTuple):
     def minus(self, level: float) -> "Canonical":
         stationary = None if self.stationary is None else self.stationary - level
         return self._replace(constant=self.constant - level, stationary=stationary)
+
+    def grown(self, scale: float) -> "Canonical":
+        """The form when every deviation is so many times larger."""
+        return self._replace(curvature=self.curvature * scale**2, slope=self.slope * scale)
+
+    def moved(self, move: Floats) -> "Canonical":
+        """The form about another mean."""
+        slope = self.slope + self.curvature * move
+        return self._replace(
+            slope=slope, constant=self.constant + float((slope + self.slope) @ move)
+        )
 
     def crest(self) -> tuple[Floats, float]:
         """The top of q along the axes on which it curves down, and its height there.
@@ -74,7 +85,7 @@ def canonical_form(region: Region) -> Canonical:
 
     curvature, rotation = eigh(factor.T.dot(q.A).dot(factor))
     form = Canonical(curvature, slope.dot(rotation), constant, rotation)
-    small = _SMALL * float(np.abs(q.A).dot(deviations).dot(deviations))
+    small = SMALL * float(np.abs(q.A).dot(deviations).dot(deviations))
     sizes = np.abs(curvature)
     if sizes[sizes.argmin()] <= small:
         form = _redo_small_terms(form, np.flatnonzero(sizes <= small), region, gradient)
@@ -121,7 +132,7 @@ def _redo_peak(form: Canonical, region: Region) -> Canonical:
     offset = moments.mean - q.center + step
     own_terms, centered_terms = q.terms(np.abs(offset)), centered.terms(np.abs(step))
     doubt = rounding(0) * (own_terms + 4 * centered_terms)
-    if abs(height) > max(-_SMALL * form.constant, doubt):
+    if abs(height) > max(-SMALL * form.constant, doubt):
         return form
 
     nearer, offset = (centered, step) if centered_terms < own_terms else (q, offset)

@@ -5,7 +5,8 @@ Vandenberghe, Boyd and Comanor has a dual in one variable:
 
     sup P(q >= 0) = min over s > 0 of g(s) / s,    g(s) = trace (Q + s e e')+
 
-Every s gives a valid bound, so the search decides only how tight it is.
+Every s gives a valid bound, so the search decides only how tight it is. It is written in
+`lanes`, so that one problem and a stack of them take the very same steps.
 """
 
 import math
@@ -14,7 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cantelli.model.arrays import Floats, binary_scale
-from cantelli.solvers.arrowhead import Arrowhead
+from cantelli.solvers.arrowhead import Arrowhead, Arrowheads
+from cantelli.solvers.lanes import Lanes, column, dot, larger, root, smaller, some, where
 
 _TOLERANCE = 1e-13
 _SAFETY = 1 + 1e-12  # more than the contour integral's error
@@ -27,37 +29,64 @@ _EXTREME = 1e-140
 class Tangent(NamedTuple):
     """g and its slope at ``s = shift``. The corner is ``constant + shift``, to more digits."""
 
-    corner: float
-    shift: float
-    height: float
-    slope: float
-    arrowhead: Arrowhead
+    corner: Lanes
+    shift: Lanes
+    height: Lanes
+    slope: Lanes
+    reach: Lanes
 
     @property
-    def imbalance(self) -> float:
+    def imbalance(self) -> Lanes:
         """Negative left of the best shift, and positive right of it."""
         return self.shift * self.slope - self.height
+
+    @property
+    def bound(self) -> Lanes:
+        return smaller(larger(_SAFETY * self.height / self.shift, _EXTREME**2), 1.0)
+
+
+class _Dual(NamedTuple):
+    """The function g. ``lift`` is the sum of the positive curvatures."""
+
+    arrowhead: Arrowhead | Arrowheads
+    constant: Lanes
+    lift: Lanes
+
+    def tangent(self, reach: Lanes, corner: Lanes, wanted: Lanes = True) -> tuple[Tangent, Lanes]:
+        """The tangent and g's curvature. The error scales with the circle, so that must fit g."""
+        rise, rate, bend = self.arrowhead.rise(reach, corner, wanted)
+        while True:
+            height = self.lift + rise
+            wanted = wanted & (height < reach / _OVERSIZE) & (reach > _EXTREME**2)
+            if not some(wanted):
+                return Tangent(corner, corner - self.constant, height, rate, reach), bend
+            reach = where(wanted, larger(2 * height, 1e-10 * reach), reach)
+            again = self.arrowhead.rise(reach, corner, wanted)
+            rise, rate, bend = where(wanted, again, (rise, rate, bend))
 
 
 class Tail(NamedTuple):
     """A finished search, on q divided by ``scale``."""
 
     scale: float
+    arrowhead: Arrowhead
     best: Tangent
     left: Tangent
     right: Tangent
 
     @property
     def probability(self) -> float:
-        return min(max(_SAFETY * self.best.height / self.best.shift, _EXTREME**2), 1.0)
+        return float(self.best.bound)
 
     @property
     def multiplier(self) -> float:
-        return 1 / (self.best.shift * self.scale)
+        return 1 / float(self.best.shift * self.scale)
 
     def certificate(self) -> Floats:
         """The matrix of a polynomial above both 0 and ``1 + multiplier * q``."""
-        return self.best.arrowhead.positive_part(self.best.corner) / self.best.shift
+        return self.arrowhead.positive_part(self.best.reach, self.best.corner) / float(
+            self.best.shift
+        )
 
     def worst_part(self) -> tuple[float, Floats]:
         """The weight and mean of the part of a worst distribution that lies in the region.
@@ -68,14 +97,14 @@ class Tail(NamedTuple):
         left, right, step = self.left, self.right, 1e-10
         while not left.shift and step < 1:  # the search came from the right alone
             corner = right.corner - step * right.shift
-            point, _ = _tangent(right.arrowhead, corner, left.corner)
+            point, _ = _Dual(self.arrowhead, left.corner, left.height).tangent(right.reach, corner)
             left, right = (point, right) if point.imbalance < 0 else (left, point)
             step *= 8
         below, above = -left.imbalance, right.imbalance
         if above <= 0 or not left.shift:
             left, below, above = right, 1.0, 0.0
-        mixed = below * right.arrowhead.projection(right.corner)
-        mixed += above * left.arrowhead.projection(left.corner)
+        mixed = below * self.arrowhead.projection(right.reach, right.corner)
+        mixed += above * self.arrowhead.projection(left.reach, left.corner)
         weight = float(mixed[-1])
         if weight <= 0:
             return 0.0, np.zeros(len(mixed) - 1)
@@ -91,74 +120,78 @@ def solve_tail(curvature: Floats, slope: Floats, constant: float) -> Tail | None
     if constant + lift >= -_EXTREME * scale:
         return None
     curvature, slope = curvature / scale, slope / scale
-    constant, lift, highest = constant / scale, lift / scale, max(0.0, *curvatures) / scale
+    arrowhead = Arrowhead(curvature, slope)
+    dual = _Dual(arrowhead, constant / scale, lift / scale)
+    start = _bracket(dual, curvature, slope * slope, max(0.0, *curvatures) / scale, norm / scale)
+    return Tail(scale, arrowhead, *_search(dual, *start))
 
-    reach, corner = _bracket(curvature, slope * slope, constant, lift, highest, norm / scale)
-    arrowhead = Arrowhead(curvature, slope, reach)
-    left = Tangent(constant, 0.0, lift, 0.0, arrowhead)  # g is at least the leading block's share
-    best = right = None
-    last_imbalance = math.inf
+
+def solve_tails(curvature: Floats, slope: Floats, constants: Floats) -> Tangent:
+    """The best tangent for each constant, with its own row of curvature and slope or a shared one.
+
+    Each q must be positive somewhere, have a bound below 1, and need no scaling.
+    """
+    rising, squares = curvature.clip(0), slope * slope
+    dual = _Dual(Arrowheads(curvature, slope), constants, rising.sum(axis=-1) + 0 * constants)
+    norm = np.sqrt(squares.sum(axis=-1))
+    return _search(dual, *_bracket(dual, curvature, squares, rising.max(axis=-1), norm))[0]
+
+
+def _search(dual: _Dual, reach: Lanes, corner: Lanes) -> tuple[Tangent, Tangent, Tangent]:
+    """The best tangent, and the nearest on its left and right. The start is on its right."""
+    constant, going, last_imbalance = dual.constant, reach > 0, math.inf
+    left = Tangent(constant, 0.0, dual.lift, 0.0, reach)  # g is at least the leading block's share
+    point, bend = dual.tangent(reach, corner, going)
+    best = right = point
     for _ in range(_MOST_STEPS):
-        point, bend = _tangent(right.arrowhead if right else arrowhead, corner, constant)
-        _, shift, height, rate, _ = point
-        imbalance = shift * rate - height
-        if best is None or height * best.shift < best.height * shift:
-            best = point
-        if imbalance > 0 or right is None:
-            right = point
-        else:
-            left = point
-        if abs(imbalance) <= _TOLERANCE * height or right.slope <= left.slope:
-            break
+        corner, shift, height, rate, _ = point
+        imbalance, turn = shift * rate - height, left.slope - right.slope
+        going = going & (abs(imbalance) > _TOLERANCE * height) & (turn < 0)
 
         # g is convex, so where its tangents cross they bound the minimum from below.
         width = right.corner - left.corner
-        back = (left.height + left.slope * width - right.height) / (left.slope - right.slope)
+        back = (left.height + left.slope * width - right.height) / where(going, turn, -1.0)
         crossing = right.corner - back
         floor = right.height - right.slope * back
-        if best.height * (crossing - constant) * (1 - _TOLERANCE) <= floor * best.shift:
-            break
+        going &= best.height * (crossing - constant) * (1 - _TOLERANCE) > floor * best.shift
+
         stiffness = shift * shift * bend + imbalance  # Newton in 1 / s, where the bound is convex
-        newton = corner - shift * imbalance / stiffness if stiffness > 0 else crossing
-        converging, last_imbalance = abs(imbalance) < last_imbalance / 2, abs(imbalance)
-        corner = newton if converging and left.corner < newton < right.corner else crossing
-        if not left.corner < corner < right.corner:
+        trusted = (stiffness > 0) & (abs(imbalance) < last_imbalance / 2)
+        newton = corner - shift * imbalance / where(trusted, stiffness, math.inf)
+        corner = where(trusted & (left.corner < newton) & (newton < right.corner), newton, crossing)
+        going &= (left.corner < corner) & (corner < right.corner)
+        if not some(going):
             break
-    assert best is not None and right is not None
-    return Tail(scale, best, left, right)
 
-
-def _tangent(arrowhead: Arrowhead, corner: float, constant: float) -> tuple[Tangent, float]:
-    """The tangent and g's curvature. The error scales with the circle, so that must fit g."""
-    height, rate, bend = arrowhead.positive_trace(corner)
-    while height < arrowhead.reach / _OVERSIZE and arrowhead.reach > _EXTREME**2:
-        arrowhead = arrowhead.within(max(2 * height, 1e-10 * arrowhead.reach))
-        height, rate, bend = arrowhead.positive_trace(corner)
-    return Tangent(corner, corner - constant, height, rate, arrowhead), bend
+        last_imbalance = abs(imbalance)
+        point, bend = dual.tangent(right.reach, corner, going)  # NaN once a problem has stopped
+        best = where(point.height * best.shift < best.height * point.shift, point, best)
+        imbalance = point.imbalance
+        left, right = where(imbalance <= 0, point, left), where(imbalance > 0, point, right)
+    return best, left, right
 
 
 def _bracket(
-    curvature: Floats, squares: Floats, constant: float, lift: float, highest: float, norm: float
-) -> tuple[float, float]:
+    dual: _Dual, curvature: Floats, squares: Floats, highest: Lanes, norm: Lanes
+) -> tuple[Lanes, Lanes]:
     """Return a largest eigenvalue and its corner, not far right of the best shift.
 
     The corner is explicit in the largest eigenvalue w, and g lies between w and w + lift.
     So g(s) / s is rising wherever (w + lift) / s is.
     """
-    deficit = -constant - lift
-    above = max(4 * norm**2 / deficit, 2 * norm * math.sqrt(lift / deficit))
+    _, constant, lift = dual
+    deficit, least = -constant - lift, larger(lift, _EXTREME**2)
+    above = larger(4 * norm**2 / deficit, 2 * norm * root(lift / deficit))
     # g(s) / s is at least 1 - deficit / s, so further out rounding would hide its slope.
-    above = max(min(above, max(1e10 * deficit, 2 * norm)), lift, _EXTREME**2)
-    found = None
-    while True:
+    above = larger(smaller(above, larger(1e10 * deficit, 2 * norm)), least)
+    going, found = True, None
+    while some(going):
         largest = highest + above
-        gaps = np.reciprocal(largest - curvature)
-        pulls = squares * gaps
-        corner = largest - float(squares.dot(gaps))
-        rising = corner - constant >= (largest + lift) * (1 + float(pulls.dot(gaps)))
-        if found is not None and not rising:
-            return found
-        found = largest, corner
-        if above <= max(lift, _EXTREME**2):
-            return found
-        above /= 4
+        gaps = np.reciprocal(column(largest) - curvature)
+        corner = largest - dot(gaps, squares)
+        if found is not None:
+            going &= corner - constant >= (largest + lift) * (1 + dot(gaps * squares, gaps))
+        found = where(going, (largest, corner), found or (largest, corner))
+        going, above = going & (above > least), above / 4
+    assert found is not None
+    return found

@@ -35,13 +35,13 @@ def worst_region(form: Canonical, *, strict: bool) -> Worst:
     if peak < 0 or (strict and peak == 0):
         return _Empty(form, peak)
     if form.constant >= 0:
-        return _Certain(form)
+        return Certain(form)
     if form.rotation is None:
         return _HalfSpace(form)
     if peak == 0:
         return _Touching(form)
     tail = solve_tail(form.curvature, form.slope, form.constant + 2 * form.noise)
-    return _Certain(form) if tail is None else _Curved(form, tail)
+    return Certain(form) if tail is None else Curved(form, tail)
 
 
 class _Empty:
@@ -55,7 +55,7 @@ class _Empty:
         return place_atoms(0.0, np.zeros(self._size))
 
 
-class _Certain:
+class Certain:
     """All but a vanishing mass can be inside."""
 
     def __init__(self, form: Canonical) -> None:
@@ -112,13 +112,13 @@ class _Touching:
         return place_atoms(1.0, self._crest)
 
 
-class _Curved:
+class Curved:
     def __init__(self, form: Canonical, tail: Tail) -> None:
         self.probability, self._form, self._tail = tail.probability, form, tail
 
     def certificate(self) -> tuple[Floats, float]:
         if self.probability == 1:
-            return _Certain(self._form).certificate()
+            return Certain(self._form).certificate()
         return self._tail.certificate(), self._tail.multiplier
 
     def atoms(self) -> tuple[Floats, Floats]:
@@ -133,7 +133,7 @@ class _Curved:
             if peak > margin + form.noise:
                 inner = solve_tail(form.curvature, form.slope, form.constant - margin)
                 if inner is None:
-                    return _Certain(form).atoms()
+                    return Certain(form).atoms()
                 if inner.probability >= enough or margin < 8 * form.noise:
                     halfway = form._replace(constant=form.constant - margin / 2)
                     return place_atoms(*inner.worst_part(), halfway)

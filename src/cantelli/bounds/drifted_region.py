@@ -1,0 +1,57 @@
+"""The worst case of one region under drift."""
+
+import dataclasses
+
+from cantelli.bounds.region import RegionSolution, region_limit
+from cantelli.model.arrays import Floats
+from cantelli.model.drift import Drift
+from cantelli.model.region import Region
+from cantelli.proofs.certificate import Certificate
+from cantelli.proofs.drift_certificate import DriftCertificate
+from cantelli.proofs.witness import Witness
+from cantelli.solvers.canonical import canonical_form
+from cantelli.solvers.drifting import worst_drift
+
+
+class DriftedRegion:
+    """Solves in the canonical coordinates of the grown covariance."""
+
+    def __init__(self, region: Region, drift: Drift) -> None:
+        self._region, self._drift, self._form = region, drift, canonical_form(region)
+        self._drifted = worst_drift(self._form, drift, strict=region.strict)
+        self.probability = self._drifted.worst.probability
+
+    @property
+    def move(self) -> Floats:
+        """The worst shift of the mean, in the class's whitened coordinates."""
+        return self._whitened(self._drifted.move)
+
+    def certificate(self) -> Certificate:
+        moments, drifted, rotation = self._region.moments, self._drifted, self._form.rotation
+        matrix, multiplier = drifted.worst.certificate()
+        if len(matrix) == 1:
+            return Certificate.constant(matrix.item(), moments.mean, multiplier)
+        axes = moments.whitening.inverse / self._drift.scale
+        axes = axes if rotation is None else rotation.T @ axes
+        if drifted.proof is None:
+            return Certificate(moments.mean, axes, matrix, multiplier)
+        move, bend, multipliers = drifted.proof
+        center = moments.mean + moments.whitening.factor @ self._whitened(move)
+        return DriftCertificate(
+            center, axes, matrix, multiplier, bend=bend, multipliers=multipliers
+        )
+
+    def witness(self) -> Witness:
+        moments = self._region.moments
+        moved = moments.moved(
+            moments.mean + moments.whitening.factor @ self.move, self._drift.scale
+        )
+        return RegionSolution(dataclasses.replace(self._region, moments=moved)).witness()
+
+    def limit(self, confidence: float, fixed_rule: bool) -> float | None:
+        still = worst_drift(self._form, None, strict=self._region.strict).worst.probability
+        return region_limit(still, self._region, self._drift, confidence, fixed_rule)
+
+    def _whitened(self, move: Floats) -> Floats:
+        rotation = self._form.rotation
+        return self._drift.scale * (move if rotation is None else rotation @ move)

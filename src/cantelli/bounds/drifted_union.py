@@ -1,0 +1,73 @@
+"""The worst case of one class against all its rivals, under drift."""
+
+import dataclasses
+
+import numpy as np
+
+from cantelli.bounds.budget import Budget
+from cantelli.bounds.drift_search import DriftSearch
+from cantelli.bounds.drifted_region import DriftedRegion
+from cantelli.bounds.union import UnionSolution
+from cantelli.model.drift import Drift, drift_factor
+from cantelli.model.moments import Moments
+from cantelli.model.region import Mistake
+from cantelli.proofs.certificate import Certificate
+from cantelli.proofs.checks import whitened
+from cantelli.proofs.drift_certificate import SumCertificate
+from cantelli.proofs.witness import Witness
+
+
+class DriftedUnion:
+    """The better of two proofs: the sum of the rivals' own, and one polynomial above them all."""
+
+    def __init__(self, mistake: Mistake, budget: Budget, drift: Drift) -> None:
+        self._mistake, self._budget, self._drift = mistake, budget, drift
+        self._singles = [DriftedRegion(mistake.region(rival), drift) for rival in mistake.rivals]
+        values = [each.probability for each in self._singles]
+        self.by_rival = dict(zip(mistake.rivals, values, strict=True))
+        self._worst = self._singles[values.index(max(values))]
+        self._joint: UnionSolution | DriftedRegion = self._worst
+        self._proof: Certificate | None = None
+        self.probability = min(sum(values), 1.0)
+        if self.probability - max(values) <= budget.tolerance * max(values):
+            return
+
+        search = DriftSearch(self._solve, [mistake.moments], np.ones(1), drift, self.probability)
+        worst = search.run([self._worst.move], budget)
+        if worst.union.probability > max(values):
+            self._joint = worst.union
+        if search.proof is not None:
+            self.probability, self._proof = search.upper, search.proof[0]
+
+    def certificate(self) -> Certificate:
+        moments = self._mistake.moments
+        if len(self._singles) == 1:
+            return self._worst.certificate()
+        if self._proof is not None or self.probability == 1:
+            return self._proof or Certificate.constant(1.0, moments.mean)
+        parts = tuple(each.certificate() for each in self._singles)
+        total = np.sum([whitened(part, moments) for part in parts], axis=0)
+        axes = moments.whitening.inverse
+        return SumCertificate(moments.mean, axes, (total + total.T) / 2, parts=parts)
+
+    def witness(self) -> Witness:
+        return self._joint.witness()
+
+    def limit(self, confidence: float, fixed_rule: bool) -> float | None:
+        if len(self._singles) == 1:
+            return self._worst.limit(confidence, fixed_rule)
+        still = UnionSolution(self._mistake, self._budget).limit(confidence, fixed_rule)
+        factor = float(drift_factor(self._drift.shift, self._drift.scale))
+        return None if still is None else min(still * factor, 1.0)
+
+    def _solve(self, moments: list[Moments]) -> "_OneClass":
+        moved = dataclasses.replace(self._mistake, moments=moments[0])
+        return _OneClass(UnionSolution(moved, self._budget))
+
+
+class _OneClass:
+    def __init__(self, union: UnionSolution) -> None:
+        self.union, self.per_class = union, np.array([union.probability])
+
+    def certificate(self) -> tuple[Certificate, ...]:
+        return (self.union.certificate(),)

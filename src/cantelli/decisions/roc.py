@@ -1,0 +1,149 @@
+"""The ROC curve that a score is sure of."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cantelli.bounds.levels import Levels
+from cantelli.model.arrays import Floats, as_count, as_floats
+from cantelli.model.class_moments import ClassMoments, require_class_moments
+from cantelli.model.drift import Drift, as_drift
+from cantelli.model.errors import InputError
+from cantelli.model.labels import positive_index
+from cantelli.model.quadratic import Quadratic
+from cantelli.rules.convert import as_rule
+from cantelli.solvers.canonical import Canonical
+from cantelli.solvers.drifting import worst_drift
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_POINTS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class _Sides:
+    """The score on the negative class, and its negation on the positive class."""
+
+    alarms: Levels
+    misses: Levels
+    drift: Drift | None
+
+    def rates(self, thresholds: Floats) -> tuple[Floats, Floats]:
+        false = self.alarms.probabilities(thresholds, self.drift)
+        return false, 1 - self.misses.probabilities(-thresholds, self.drift)
+
+    def sweep(self, points: int) -> Floats:
+        """Falling thresholds. Most lie where neither rate is at its worst, closest at the ends."""
+        low, high = sorted([self.alarms.certain(self.drift), -self.misses.certain(self.drift)])
+        width = max(high - low, self.alarms.spread, self.misses.spread) or abs(low) or 1.0
+        tail = width * np.geomspace(1e-2, 1e2, points // 20)
+        inner = points - 2 * len(tail)
+        shares = np.sin((np.arange(inner) + 0.5) / inner * np.pi / 2) ** 2
+        return np.concatenate([low - tail[::-1], low + (high - low) * shares, high + tail])[::-1]
+
+    def disorder(self) -> float:
+        """How often a negative row can score as high as a positive one: one region, in both."""
+        first, second, drift = self.alarms.form, self.misses.form, self.drift
+        constant = (self.alarms.origin + self.misses.origin) + (first.constant + second.constant)
+        curvature = np.append(first.curvature, second.curvature)
+        axes = np.empty(0) if curvature.any() else None  # only whether there are any matters
+        if drift is not None:  # one ball holds both shifts; a slope needs only part of it
+            norms = [math.hypot(*each.slope.tolist()) for each in (first, second)]
+            times = sum(norms) / math.hypot(*norms) if axes is None and any(norms) else 2**0.5
+            drift = Drift(drift.shift * times, drift.scale)
+        both = Canonical(curvature, np.append(first.slope, second.slope), constant, axes)
+        return worst_drift(both, drift, strict=False).worst.probability
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Roc:
+    """What ``score > threshold`` guarantees, for all distributions with the given moments.
+
+    The thresholds fall, so the rates rise. At each, the false positive rate is at most, and the
+    true positive rate at least, the one given. `positive` is the class that is to be detected.
+    """
+
+    thresholds: Floats
+    false_positive_rate: Floats
+    true_positive_rate: Floats
+    positive: Hashable
+    _sides: _Sides
+
+    @cached_property
+    def auc(self) -> float:
+        """A floor on the AUC, even if ties count as wrong. It is exact for a linear score.
+
+        It is the better of the area under the curve's steps, and the worst case of the
+        difference between the scores of two independent rows.
+        """
+        sides = self._sides
+        floor = 1 - sides.disorder()
+        if sides.alarms.form.curvature.any() or sides.misses.form.curvature.any():
+            false, true, sweep = (
+                self.false_positive_rate,
+                self.true_positive_rate,
+                sides.sweep(_POINTS),
+            )
+            if not np.array_equal(sweep, self.thresholds):
+                false, true = sides.rates(sweep)
+            floor = max(floor, float(np.diff(false, append=1.0) @ true))
+        return floor
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the curve on these matplotlib axes, or on new ones, and return them."""
+        from cantelli.report.roc_plot import draw_roc
+
+        return draw_roc(self, ax)
+
+    def __repr__(self) -> str:
+        return f"Roc(positive={self.positive!r}, points={len(self.thresholds)}, auc={self.auc:.6g})"
+
+
+def worst_case_roc(
+    score: object,
+    classes: ClassMoments,
+    *,
+    positive: Hashable | None = None,
+    thresholds: ArrayLike | None = None,
+    points: int = _POINTS,
+    drift: Drift | None = None,
+) -> Roc:
+    """The worst case of both error rates, at each threshold on a score.
+
+    Parameters
+    ----------
+    score : Quadratic, two-class Rule, or fitted scikit-learn classifier
+        A `Quadratic` is high on the positive class. A rule gives the positive class's score
+        less the other's, so that its own threshold is 0.
+    classes : ClassMoments of two classes, taken as exact
+    positive : the label of the class to detect; by default the second
+    thresholds : where to evaluate; by default so many ``points`` along the whole curve
+
+    Examples
+    --------
+    >>> classes = ClassMoments([0, 5], [1, 1], labels=["well", "ill"])
+    >>> roc = worst_case_roc(Quadratic(None, 1, 0), classes, thresholds=[2, 3])
+    >>> roc.thresholds, roc.false_positive_rate, roc.true_positive_rate
+    (array([3., 2.]), array([0.1, 0.2]), array([0.8, 0.9]))
+    >>> roc
+    Roc(positive='ill', points=2, auc=0.925926)
+    """
+    require_class_moments(classes)
+    index = positive_index(classes.labels, positive)
+    if not isinstance(score, Quadratic):
+        score = as_rule(score).mistakes(classes)[1 - index].region(index).q
+    misses = Levels(-score, classes.moments[index], strict=False)
+    sides = _Sides(Levels(score, classes.moments[1 - index]), misses, as_drift(drift))
+    if thresholds is None:
+        cuts = sides.sweep(as_count(points, "points"))
+    else:
+        cuts = np.sort(as_floats(thresholds, "thresholds", ndim=1))[::-1]
+        if cuts.ndim != 1:
+            raise InputError(f"thresholds must be a flat list of numbers; got shape {cuts.shape}.")
+    return Roc(cuts, *sides.rates(cuts), classes.labels[index], sides)

@@ -1,0 +1,50 @@
+"""The few operations that let one search run on plain numbers, or on an array of problems.
+
+Arithmetic, comparisons and ``&`` already serve both. NumPy's own functions would too, but
+each costs a single problem as much as twenty operations on floats.
+"""
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Lanes: TypeAlias = Any  # a float or a bool for one problem; for many, an array of them
+
+
+def where(condition: Lanes, yes: Any, no: Any) -> Any:
+    """Tuples are chosen field by field."""
+    if type(condition) is not np.ndarray:
+        return yes if condition else no
+    if not isinstance(no, tuple):
+        return np.where(condition, yes, no)
+    fields = [np.where(condition, *pair) for pair in zip(yes, no, strict=True)]
+    return tuple.__new__(type(no), fields)
+
+
+def larger(first: Lanes, second: Lanes) -> Lanes:
+    return np.maximum(first, second) if type(first) is np.ndarray else max(first, second)
+
+
+def smaller(first: Lanes, second: Lanes) -> Lanes:
+    return np.minimum(first, second) if type(first) is np.ndarray else min(first, second)
+
+
+def root(values: Lanes) -> Lanes:
+    return np.sqrt(values) if type(values) is np.ndarray else math.sqrt(values)
+
+
+def some(flags: Lanes) -> Lanes:
+    return flags.any() if type(flags) is np.ndarray else flags
+
+
+def column(values: Lanes) -> Lanes:
+    """Each problem's number, set against that problem's row."""
+    return values[:, None] if type(values) is np.ndarray else values
+
+
+def dot(rows: Lanes, weights: Lanes) -> Lanes:
+    """Each problem's row times its weights, or times those that all share."""
+    if rows.ndim == 1:
+        return rows.dot(weights).item()
+    return rows @ weights if weights.ndim == 1 else np.einsum("ij,ij->i", rows, weights)
