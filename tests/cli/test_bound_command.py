@@ -101,7 +101,7 @@ def test_a_table_gives_the_ranking(as_json):
         TABLE.replace("feature,class,n,mean,sd", "Variable,Group,N,Mean (mmol/L),Std. Dev."),
         TABLE.replace("sd\n", "std\n").replace("glucose,d", ",d").replace("HDL,d", ",d"),
         TABLE.replace(",", ";").replace(".", ","),
-        "Table 2. Results by class\n\n" + TABLE.replace("class", "Group"),
+        "Table 2. Results by group\n\n" + TABLE.replace("class", "Group"),
         TABLE.replace("HDL,control", "Lipids,,,,\nHDL,Control"),
         TABLE + "glucose,total,164,6.6,2.2\n",
         "Marker,Group,n,Mean,SEM\nglucose,control,100,5,0.05\n,disease,64,9,0.2\n"

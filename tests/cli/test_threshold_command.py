@@ -83,6 +83,18 @@ def test_without_a_label_every_row_is_negative(run, thresholds, save):
     assert (exact["threshold"], exact["detection"]) == (1e200, None)
 
 
+def test_a_side_left_unnamed_is_all_other_classes(run, tmp_path):
+    (tmp_path / "s.csv").write_text("risk,y\n" + "0.5,a\n1.5,a\n2.5,b\n9.5,c\n" * 5)
+    for option, counts, pooled in [
+        ("--positive c", [15, 5], True),
+        ("--negative a", [10, 10], True),
+        ("--negative b --positive c", [5, 5], False),
+    ]:
+        _, out, err = run(f"s.csv --score risk --label y {option} --rate 0.5 --json")
+        assert [json.loads(out)[side]["count"] for side in ("negative", "positive")] == counts
+        assert ("pooled" in err) == pooled
+
+
 def test_means_and_sds(thresholds):
     found = thresholds("--mean -5 -25 --sd 2 7 --rate 0.1")
     assert list(found) == ["worst_case", "gaussian"]
@@ -132,11 +144,11 @@ def test_a_fitted_score_gets_the_limit_for_all_rules(thresholds, tmp_path):
         ([9.5], f"{LABELLED} --rate 5", "--rate must be a fraction between 0 and 1"),
         ([9.5], f"{LABELLED} --rate 0", "--rate must be a fraction between 0 and 1"),
         ([], f"{LABELLED} --rate 0.1", "only one class, 'fair'"),
-        ([np.nan], f"{LABELLED} --rate 0.1", "only one class, 'fair'"),
+        ([np.nan] * 3, f"{LABELLED} --rate 0.1", "only one class, 'fair'"),
         ([-9.5], f"{LABELLED} --rate 0.1", "--direction below"),
         ([9.5], "scores.csv --score risk --label y --rate 0.1", "with --positive"),
         ([9.5], "scores.csv --score risk --positive fraud --rate 0.1", "without --label"),
-        ([9.5], "scores.csv --score y --rate 0.1", "'y'"),
+        ([9.5], "scores.csv --score y --rate 0.1", "a score must be a number"),
         ([9.5], "scores.csv --rate 0.1", "--score"),
         ([9.5], "--mean 0 --sd -1 --rate 0.1", "deviation of class 0 is -1"),
     ],

@@ -11,9 +11,9 @@ from cantelli.cli.output import show
 from cantelli.cli.typed import two_classes, typed_table
 from cantelli.decisions.alarms import Direction, alarms_from_moments, alarms_from_scores
 from cantelli.decisions.scores import Detector, Score, fitted_score, given_score
-from cantelli.decisions.threshold import as_rate
 from cantelli.io.moments_file import is_moments_file
 from cantelli.limits.binomial import check_confidence
+from cantelli.model.arrays import as_rate
 from cantelli.model.errors import quoted
 
 
@@ -99,7 +99,7 @@ def threshold(
     typed = {"mean": mean, "sd": sd, "se": se, "n": n, "labels": labels}
     formulas = {"detector": detector, "linear": linear, "quadratic": quadratic}
     columns = {"label": label, "decimal": decimal, "sheet": sheet}
-    notes: Sequence[str] = ()
+    notes: list[str] = []
     if file is None:
         refuse_unused("without a FILE", score=score, **formulas, **columns)
         table = typed_table(mean, sd, se, n, labels)
@@ -124,6 +124,7 @@ def threshold(
 
         found, notes = read_scores(file, score, label, decimal=decimal, sheet=sheet)
         sides = _pooled(list(found), negative, positive) if label else ((), ())
+        notes += [f"These classes were pooled: {quoted(each)}." for each in sides if len(each) > 1]
         alarms = alarms_from_scores(
             score, found, *sides, rate=rate, confidence=confidence, direction=direction
         )

@@ -6,7 +6,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from cantelli.bounds.probability import region_bound, region_limit
+from cantelli.bounds.probability import region_bound
+from cantelli.bounds.region import region_limit
 from cantelli.decisions.figures import Figure, plain_name
 from cantelli.decisions.order_statistic import order_statistic_threshold, rows_needed
 from cantelli.decisions.scores import Score

@@ -6,9 +6,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cantelli.decisions.threshold import as_rate
 from cantelli.limits.binomial import check_confidence, clopper_pearson
-from cantelli.model.arrays import as_floats
+from cantelli.model.arrays import as_floats, as_rate
 from cantelli.model.errors import InputError
 
 

@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from cantelli.io import published_header as header
+from cantelli.io.cells import Decimal
 from cantelli.io.columns import Columns, read_columns
-from cantelli.io.numbers import Decimal, as_numbers
+from cantelli.io.header import NoSuchColumnError
+from cantelli.io.numbers import as_numbers
 from cantelli.model.arrays import Floats
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.published import SPREADS, Published, Spread
@@ -158,13 +160,8 @@ def _of(feature: str) -> str:
 
 def _find_table(path: Path, decimal: Decimal | None, sheet: str | None) -> Columns:
     """The header is the row that names the column of classes, by any of its usual names."""
-    messages = []
-    for name in header.CLASS_NAMES:
-        try:
-            return read_columns(path, name, decimal=decimal, sheet=sheet)
-        except InputError as error:
-            messages.append(str(error))
-    if faults := [message for message in messages if "has no column" not in message]:
-        raise InputError(faults[0])
-    medians = f" {header.MEDIANS}" * header.mentions_medians(messages[0])
-    raise InputError(f"{messages[0]} {header.LAYOUT}{medians}")
+    try:
+        return read_columns(path, *header.CLASS_NAMES, decimal=decimal, sheet=sheet)
+    except NoSuchColumnError as error:
+        medians = f" {header.MEDIANS}" * header.mentions_medians(str(error))
+        raise InputError(f"{error} {header.LAYOUT}{medians}") from None

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from cantelli.io.numbers import Decimal
+from cantelli.io.categories import key
+from cantelli.io.cells import Decimal
 from cantelli.io.table import open_table
 from cantelli.model.arrays import Floats
 from cantelli.model.errors import InputError
@@ -16,7 +17,7 @@ def read_scores(
 ) -> tuple[dict[Hashable, Floats], list[str]]:
     """The scores of each class that has any, and notes. Without a ``label`` there is one class."""
     with open_table(path, label, features=[score], decimal=decimal, sheet=sheet) as table:
-        if len(table.features) != 1:
+        if list(map(key, table.features)) != [key(score)]:
             raise InputError(f"column {score!r} holds categories, and a score must be a number.")
         parts = [(block.rows[:, 0].copy(), block.codes.copy()) for block in table.blocks()]
         labels, notes = table.labels, list(table.notes)
