@@ -14,11 +14,10 @@ import numpy as np
 
 from cantelli.bounds.budget import Budget
 from cantelli.model.arrays import Floats
-from cantelli.model.drift import Drift, drift_factor
+from cantelli.model.drift import Drift
 from cantelli.model.moments import Moments
 from cantelli.proofs.certificate import Certificate
-from cantelli.proofs.checks import whitened
-from cantelli.proofs.drift_claims import highest_mean
+from cantelli.proofs.drift_claims import highest_mean, padded
 
 _CLIMBS, _MIXTURES = 8, 10
 # A gap this narrow is not worth another solve.
@@ -35,7 +34,7 @@ S = TypeVar("S", bound=Solved)
 
 
 class DriftSearch(Generic[S]):
-    """``proof`` gives ``per_class`` and ``upper``. It is None until it beats the first ``upper``."""
+    """``proof`` gives ``per_class`` and ``upper``. It is None until it beats the given upper."""
 
     def __init__(
         self,
@@ -49,17 +48,18 @@ class DriftSearch(Generic[S]):
         self.upper, self.per_class = upper, weights
         self.proof: tuple[Certificate, ...] | None = None
 
-    def run(self, moves: list[Floats], budget: Budget) -> S:
-        """Search from these whitened shifts of the means, and return the worst solve of all."""
-        spreads = [np.outer(move, move) for move in moves]
-        lower, worst, slopes, tops = self._visit(moves, spreads)
+    def run(self, starts: list[list[Floats]], budget: Budget) -> S:
+        """Return the worst solve of all. Each start holds a whitened shift for each class."""
+        starts = starts[: None if self._drift.shift and not budget.is_spent else 1]
+        visits = ((start, self._visit(start, _squares(start))) for start in starts)
+        moves, (lower, worst, slopes, tops) = max(visits, key=lambda visit: visit[1][0])
         enough, share = 1 + max(budget.tolerance, _NARROW), 1.0
         for _ in range(_CLIMBS if self._drift.shift else 0):
             if self.upper <= lower * enough or budget.is_spent:
                 return worst
             aims = [self._longest(slope, move) for slope, move in zip(slopes, moves, strict=True)]
             trial = _mixed(moves, aims, share)
-            found = self._visit(trial, [np.outer(move, move) for move in trial])
+            found = self._visit(trial, _squares(trial))
             value = found[0]
             if lower <= value <= lower * (1 + _NARROW / 10):
                 break
@@ -68,12 +68,12 @@ class DriftSearch(Generic[S]):
             else:
                 share /= 2
 
-        spreads, highest, share = [np.outer(move, move) for move in moves], lower, 0.25
+        spreads, highest, share = _squares(moves), lower, 0.25
         for _ in range(_MIXTURES if self._drift.shift else 0):
             if self.upper <= highest * enough or budget.is_spent:
                 break
             trial = _mixed(moves, tops, share)
-            wider = _mixed(spreads, [np.outer(top, top) for top in tops], share)
+            wider = _mixed(spreads, _squares(tops), share)
             value, _, _, others = self._visit(trial, wider)
             if value > highest:
                 highest, moves, spreads, tops = value, trial, wider, others
@@ -90,16 +90,12 @@ class DriftSearch(Generic[S]):
         """
         drift, moved = self._drift, []
         for each, move, spread in zip(self._classes, moves, spreads, strict=True):
-            mean = each.mean + each.whitening.factor @ move
-            moved.append(each.moved(mean, drift.scale, spread - np.outer(move, move)))
+            moved.append(each.moved(move, drift.scale, spread - np.outer(move, move)))
         solved = self._solve(moved)
         proof = solved.certificate()
-        matrices = list(map(whitened, proof, self._classes))
+        matrices = [padded(*pair, 1.5) for pair in zip(proof, self._classes, strict=True)]
         means, tops = zip(*(highest_mean(f, drift) for f in matrices), strict=True)
-        # The solver's own figure includes what rounding could hide in the polynomial.
-        hidden = solved.per_class - [f.trace() for f in map(whitened, proof, moved)]
-        factor = drift_factor(drift.shift, drift.scale)
-        per_class = means + np.minimum(hidden.clip(0) * factor, 1e-4 * np.array(means)) / 2
+        per_class = np.array(means)
         if (upper := float(self._weights @ per_class)) < self.upper:
             self.upper, self.per_class, self.proof = upper, per_class, proof
         slopes = [f[:-1] @ np.append(move, 1.0) for f, move in zip(matrices, moves, strict=True)]
@@ -112,3 +108,7 @@ class DriftSearch(Generic[S]):
 
 def _mixed(old: list[Floats], new: list[Floats], share: float) -> list[Floats]:
     return [a + share * (b - a) for a, b in zip(old, new, strict=True)]
+
+
+def _squares(moves: list[Floats]) -> list[Floats]:
+    return [np.outer(move, move) for move in moves]

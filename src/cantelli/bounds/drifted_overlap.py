@@ -11,6 +11,7 @@ from cantelli.bounds.drift_search import DriftSearch
 from cantelli.bounds.many_classes import ManyOverlap
 from cantelli.bounds.two_classes import PairOverlap, steps_to_touch
 from cantelli.model.arrays import Floats
+from cantelli.model.ball import shortened
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.drift import Drift, half_space_bound, with_moments
 from cantelli.model.moments import Moments
@@ -19,7 +20,7 @@ from cantelli.proofs.drift_certificate import Hinges
 from cantelli.proofs.drift_claims import hinges_mean
 from cantelli.proofs.witness import Witness
 from cantelli.solvers.frontier import rising_root
-from cantelli.solvers.pencil import diagonalise
+from cantelli.solvers.pencil import Pencil, diagonalise
 
 _NO_SHARE = 1e-300  # of the class that a constant rule always picks, whose hinge is 0
 
@@ -29,27 +30,26 @@ class DriftedOverlap:
 
     def __init__(self, classes: ClassMoments, budget: Budget, drift: Drift) -> None:
         count, priors = len(classes), classes.priors
-        slopes, (levels, shares) = (
-            np.zeros((count, count, classes.dimension)),
-            np.zeros((2, count, count)),
-        )
-        # Each class starts the search with its move towards the class that it overlaps most.
+        slopes = np.zeros((count, count, classes.dimension))
+        levels, shares, means = np.zeros((3, count, count))
+        # One start for the search moves each class towards the class that it overlaps most.
         moves, most = [np.zeros(each.whitening.rank) for each in classes.moments], np.zeros(count)
         for i, j in itertools.combinations(range(count), 2):
             pair = _DriftedPair([classes.moments[i], classes.moments[j]], priors[[i, j]], drift)
-            places = [i, j], [j, i]
-            slopes[places], levels[places], shares[places] = pair.hinges
-            for index, move in zip((i, j), pair.moves, strict=True):
-                if pair.value > most[index]:
-                    moves[index], most[index] = move, pair.value
-        hinges = [
-            Hinges(mean, slopes[own, rivals], levels[own, rivals], shares[own, rivals])
-            for own, (mean, rivals) in enumerate(
-                zip(classes.means, ~np.eye(count, dtype=bool), strict=True)
+            places, value = ([i, j], [j, i]), priors[[i, j]] @ pair.means
+            (slopes[places], levels[places], shares[places]), means[places] = (
+                pair.hinges,
+                pair.means,
             )
-        ]
-        self._certificate: tuple[Certificate | Hinges, ...] = tuple(hinges)
-        self.per_class = np.array(list(map(hinges_mean, hinges, classes.moments, [drift] * count)))
+            for index, move in zip((i, j), pair.moves, strict=True):
+                if value > most[index]:
+                    moves[index], most[index] = move, value
+        rivals = ~np.eye(count, dtype=bool)
+        self.per_class: Floats = means.sum(axis=1)
+        self._certificate: tuple[Certificate | Hinges, ...] = tuple(
+            Hinges(mean, *(each[own, rivals[own]] for each in (slopes, levels, shares)))
+            for own, mean in enumerate(classes.means)
+        )
         self._worst: PairOverlap | ManyOverlap = pair.overlap
         if count == 2:
             return
@@ -65,7 +65,9 @@ class DriftedOverlap:
                 Certificate(mean, np.zeros((1, len(mean))), np.diag([0.0, risk]))
                 for mean, risk in zip(classes.means, guess, strict=True)
             )
-        self._worst = search.run(moves, budget)
+        middle = priors @ classes.means  # a large shift lets them all meet
+        inward = [each.whitening.inverse @ (middle - each.mean) for each in classes.moments]
+        self._worst = search.run([moves, [shortened(each, drift.shift) for each in inward]], budget)
         if search.proof is not None:
             self.per_class, self._certificate = search.per_class, search.proof
 
@@ -79,17 +81,15 @@ class DriftedOverlap:
 class _DriftedPair:
     """Both means move straight towards the point that the two classes then share.
 
-    ``hinges`` holds the slopes, levels and shares of the two risks.
+    ``hinges`` holds the slopes, levels and shares of the two risks, and ``means`` their means.
     """
 
     def __init__(self, both: Sequence[Moments], priors: Floats, drift: Drift) -> None:
-        self.moves = _worst_moves(both, priors, drift)
-        moved = [
-            each.moved(each.mean + each.whitening.factor @ move, drift.scale)
-            for each, move in zip(both, self.moves, strict=True)
-        ]
-        self.overlap, self.value = PairOverlap(moved, priors), float(priors.min())
-        lost = np.eye(2)[priors.argmin()]
+        pencil = diagonalise(*both)
+        self.moves = _worst_moves(pencil, both, priors, drift)
+        moved = [each.moved(move, drift.scale) for each, move in zip(both, self.moves, strict=True)]
+        self.overlap = PairOverlap(moved, priors)
+        self.means = lost = np.eye(2)[priors.argmin()]
         self.hinges = np.zeros((2, both[0].dimension)), lost, lost.clip(_NO_SHARE)
         first, second = self.overlap.certificate()
         if not len(first.axes):
@@ -98,17 +98,18 @@ class _DriftedPair:
         shares = 1 / np.array([first.matrix[0, 0], second.matrix[0, 0]])
         level = first.matrix[0, 1] * shares[0] + slopes[0] @ (both[0].mean - first.center)
         levels = np.array([level, 1 - level - slopes[0] @ (both[1].mean - both[0].mean)])
-        means = [
-            hinges_mean(Hinges(each.mean, slopes[[i]], levels[[i]], shares[[i]]), each, drift)
-            for i, each in enumerate(both)
-        ]
-        if priors @ means < self.value:
-            self.hinges, self.value = (slopes, levels, shares), float(priors @ means)
+        means = np.zeros(2)
+        for i, each in enumerate(both):  # classes that are apart meet only by what rounding hides
+            hinge = Hinges(each.mean, slopes[[i]], levels[[i]], shares[[i]])
+            means[i] = hinges_mean(hinge, each, drift, doubt=float(pencil.apart))
+        if priors @ means < priors.min():
+            self.hinges, self.means = (slopes, levels, shares), means
 
 
-def _worst_moves(both: Sequence[Moments], priors: Floats, drift: Drift) -> list[Floats]:
+def _worst_moves(
+    pencil: Pencil, both: Sequence[Moments], priors: Floats, drift: Drift
+) -> list[Floats]:
     """In each class's whitened coordinates."""
-    pencil = diagonalise(*both)
     if pencil.apart or priors.min() == 0:
         return [np.zeros(each.whitening.rank) for each in both]
     tilt = math.log(priors[0] / priors[1])
@@ -119,4 +120,4 @@ def _worst_moves(both: Sequence[Moments], priors: Floats, drift: Drift) -> list[
         return math.log(second / first) - tilt
 
     steps = steps_to_touch(pencil, both, float(rising_root(excess, tilt - 23.0, tilt + 23.0)))
-    return [step * min(drift.shift / (math.hypot(*step.tolist()) or 1.0), 1.0) for step in steps]
+    return [shortened(step, drift.shift) for step in steps]

@@ -42,10 +42,7 @@ class DriftedRegion:
         )
 
     def witness(self) -> Witness:
-        moments = self._region.moments
-        moved = moments.moved(
-            moments.mean + moments.whitening.factor @ self.move, self._drift.scale
-        )
+        moved = self._region.moments.moved(self.move, self._drift.scale)
         return RegionSolution(dataclasses.replace(self._region, moments=moved)).witness()
 
     def limit(self, confidence: float, fixed_rule: bool) -> float | None:

@@ -33,7 +33,7 @@ class DriftedUnion:
             return
 
         search = DriftSearch(self._solve, [mistake.moments], np.ones(1), drift, self.probability)
-        worst = search.run([self._worst.move], budget)
+        worst = search.run([[self._worst.move]], budget)
         if worst.union.probability > max(values):
             self._joint = worst.union
         if search.proof is not None:

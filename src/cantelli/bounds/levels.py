@@ -51,7 +51,7 @@ class Levels:
             elif is_curved:
                 values = worst_regions(form.curvature, form.slope, constants, np.zeros(len(rises)))
             else:
-                values = 1.0 * (constants > 0)
+                values = np.where(constants > 0, 1.0, 0.0)
         # Near the peak, only the inputs themselves can say whether the score gets there.
         values[np.abs(form.peak() - rises) <= NEAR * np.abs(rises)] = np.nan
         for index in np.flatnonzero(np.isnan(values)).tolist():

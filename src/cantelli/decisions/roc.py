@@ -1,6 +1,7 @@
 """The ROC curve that a score is sure of."""
 
 import math
+import numbers
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cantelli.bounds.levels import Levels
-from cantelli.model.arrays import Floats, as_count, as_floats
+from cantelli.model.arrays import Floats, as_floats
 from cantelli.model.class_moments import ClassMoments, require_class_moments
 from cantelli.model.drift import Drift, as_drift
 from cantelli.model.errors import InputError
@@ -23,7 +24,7 @@ from cantelli.solvers.drifting import worst_drift
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_POINTS = 1000
+_POINTS, _MOST_POINTS = 1000, 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +142,11 @@ def worst_case_roc(
     misses = Levels(-score, classes.moments[index], strict=False)
     sides = _Sides(Levels(score, classes.moments[1 - index]), misses, as_drift(drift))
     if thresholds is None:
-        cuts = sides.sweep(as_count(points, "points"))
+        if not (isinstance(points, numbers.Integral) and 1 <= points <= _MOST_POINTS):
+            raise InputError(
+                f"points must be a whole number from 1 to {_MOST_POINTS:,}; got {points!r}."
+            )
+        cuts = sides.sweep(points)
     else:
         cuts = np.sort(as_floats(thresholds, "thresholds", ndim=1))[::-1]
         if cuts.ndim != 1:

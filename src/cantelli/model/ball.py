@@ -30,3 +30,9 @@ def ball_top(curvature: Floats, slope: Floats, radius: float) -> tuple[Floats, f
             math.hypot(point[axis], (radius**2 - length**2) ** 0.5), point[axis]
         )
     return point, highest + above
+
+
+def shortened(move: Floats, radius: float) -> Floats:
+    """The point of the ball that is nearest this one."""
+    length = math.hypot(*move.tolist())
+    return move if length <= radius else move * (radius / length)

@@ -53,11 +53,12 @@ class Moments:
         names = range(size) if features is None else as_names(features, size, "features")
         self.whitening = checked_whitening(self.covariance, f"the covariance{owner}", names)
 
-    def moved(self, mean: Floats, scale: float, extra: Floats | None = None) -> "Moments":
-        """Another mean, with deviations ``scale`` times these, and ``extra`` whitened covariance."""
+    def moved(self, move: Floats | None, scale: float, extra: Floats | None = None) -> "Moments":
+        """With a whitened move of the mean, scaled deviations, and extra whitened covariance."""
         moved, old = copy.copy(self), self.whitening
         factor, deviations = old.factor * scale, old.deviations * scale
-        moved.mean, moved.covariance = mean, self.covariance * scale**2
+        moved.mean = self.mean if move is None else self.mean + old.factor @ move
+        moved.covariance = self.covariance * scale**2
         if extra is not None and extra.any():
             factor = old.factor @ np.linalg.cholesky(scale**2 * np.eye(old.rank) + extra)
             moved.covariance = factor @ factor.T

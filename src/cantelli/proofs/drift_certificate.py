@@ -16,9 +16,9 @@ class DriftCertificate(Certificate):
     In the coordinates of `axes`, let the mean move by ``r v``, where r is shift / scale. Let a
     part of mass p have its own mean a further ``u sqrt((1 - p) / p)`` away. Neither v nor u is
     longer than 1. Since `bend` is above both 0 and q's curvature, q averages on that part at most
-    its value at the part's mean, plus ``(trace(bend) - u' bend u) / p``. That sum is never positive,
-    even with ``1 - |u|**2`` and ``1 - |v|**2`` added, times the two `multipliers`. So no part
-    heavier than p lies in the region.
+    its value at the part's mean, plus ``(trace(bend) - u' bend u) / p``. That sum is never
+    positive, even with ``1 - |u|**2`` and ``1 - |v|**2`` added, times the two `multipliers`.
+    So no part heavier than p lies in the region.
     """
 
     bend: Floats = field(kw_only=True, repr=False)
@@ -34,7 +34,7 @@ class SumCertificate(Certificate):
 
 @dataclass(frozen=True, eq=False)
 class Hinges:
-    """A class's risk: the sum over its rivals of ``max(slope @ (x - center) + level, 0)**2 / share``.
+    """A class's risk: ``max(slope @ (x - center) + level, 0)**2 / share``, summed over rivals.
 
     The lines of two classes against each other sum to 1, as do their shares. So their two terms
     sum to at least 1, and the risks of any m classes to at least m - 1. A hinge is one-sided,

@@ -1,5 +1,6 @@
 """Holding a proof to a claim about every distribution within a drift of some moments."""
 
+import copy
 import dataclasses
 import itertools
 import math
@@ -9,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from cantelli.model.arrays import Floats, rounding
-from cantelli.model.ball import ball_top
+from cantelli.model.ball import ball_top, shortened
 from cantelli.model.class_moments import ClassMoments
-from cantelli.model.drift import Drift, drift_factor, with_moments
+from cantelli.model.drift import Drift, with_moments
 from cantelli.model.errors import ProofError
 from cantelli.model.moments import Moments
 from cantelli.model.region import Mistake, Region
@@ -22,6 +23,7 @@ from cantelli.proofs.checks import PRECISION, Span, require_one_each, require_se
 from cantelli.proofs.drift_certificate import DriftCertificate, Hinges, SumCertificate
 from cantelli.proofs.overlap_claim import OverlapClaim
 from cantelli.proofs.region_claim import RegionClaim
+from cantelli.proofs.set_sums import with_rounding
 from cantelli.proofs.union_claim import ErrorClaim, certified_mean
 from cantelli.proofs.witness import Witness
 
@@ -34,8 +36,8 @@ class DriftRegionClaim:
     def certified(self, certificate: Certificate) -> Sequence[Span]:
         moments = self.region.moments
         if not isinstance(certificate, DriftCertificate):
-            [mean] = RegionClaim(self.region).certified(certificate)
-            return [_drifted(mean, certificate, moments, self.drift)]
+            means = self._at(moments.moved(None, self.drift.scale)).certified(certificate)
+            return [_drifted(certificate, moments, self.drift)] if self.drift.shift else means
         worst = _within(certificate.center, moments, self.drift)
         [mean] = self._at(worst).certified(certificate)
         self._check_other_means(certificate, min(float(whitened(certificate, worst).trace()), 1.0))
@@ -49,7 +51,7 @@ class DriftRegionClaim:
 
     def _check_other_means(self, certificate: DriftCertificate, mass: float) -> None:
         """The inequality of `DriftCertificate`, as a matrix in ``(u, v, 1)``."""
-        grown = self.region.moments.moved(self.region.moments.mean, self.drift.scale)
+        grown = self.region.moments.moved(None, self.drift.scale)
         q, q_slack = self._at(grown).whitened_q()
         size, multipliers = len(q) - 1, np.array(certificate.multipliers)
         if certificate.bend.shape != (len(certificate.axes),) * 2 or not multipliers.min() > 0:
@@ -91,8 +93,8 @@ class DriftErrorClaim:
 
     def _certified(self, mistake: Mistake, certificate: Certificate) -> Span:
         if len(mistake.rivals) > 1 and not isinstance(certificate, SumCertificate):
-            mean = certified_mean(mistake, certificate)
-            return _drifted(mean, certificate, mistake.moments, self.drift)
+            certified_mean(mistake, certificate)
+            return _drifted(certificate, mistake.moments, self.drift)
         parts = certificate.parts if isinstance(certificate, SumCertificate) else (certificate,)
         require_one_each(parts, len(mistake.rivals), "part")
         spans = [
@@ -114,15 +116,11 @@ class DriftBayesClaim:
         if len(polynomials) < len(classes):
             return self._hinged([each for each in certificate if isinstance(each, Hinges)])
         # Whether risks sum to enough depends on no moments, so any will do to check it.
-        pairs = zip(classes.moments, polynomials, strict=True)
-        moved = with_moments(classes, (own.moved(each.center, 1.0) for own, each in pairs))
-        means = OverlapClaim(moved).certified(polynomials)
-        return [
-            _drifted(mean, each, moments, self.drift, at)
-            for mean, each, moments, at in zip(
-                means, polynomials, classes.moments, moved.moments, strict=True
-            )
-        ]
+        moved = with_moments(classes, map(copy.copy, classes.moments))
+        for own, each in zip(moved.moments, polynomials, strict=True):
+            own.mean = each.center
+        OverlapClaim(moved).certified(polynomials)
+        return list(map(_drifted, polynomials, classes.moments, itertools.repeat(self.drift)))
 
     def attained(self, witness: tuple[Witness, ...]) -> Span:
         classes = self.classes
@@ -148,18 +146,16 @@ class DriftBayesClaim:
                 raise ProofError(f"the hinges of classes {pair} sum to less than 1 somewhere.")
         spans = []
         for each, moments in zip(risks, classes.moments, strict=True):
-            mean = hinges_mean(each, moments, self.drift)
-            spans.append(Span(mean * (1 - PRECISION), mean * (1 + PRECISION)))
+            least, most = (hinges_mean(each, moments, self.drift, doubt) for doubt in (0, 2))
+            spans.append(Span(least * (1 - PRECISION), most * (1 + PRECISION)))
         return spans
 
 
-def hinges_mean(risk: Hinges, moments: Moments, drift: Drift) -> float:
-    """The most that the risk can average, with the variance that rounding could have hidden."""
-    whitening = moments.whitening
-    variances = np.sum((risk.slopes @ whitening.factor) ** 2, axis=1)
-    if whitening.rank < moments.dimension:
-        terms = np.sum((risk.slopes * whitening.deviations) ** 2, axis=1)
-        variances += JOINT_SLACK * lost_variance(moments.dimension) * terms
+def hinges_mean(risk: Hinges, moments: Moments, drift: Drift, doubt: float) -> float:
+    """The most that the risk can average, with ``doubt`` times the variance that rounding hides."""
+    terms = np.sum((risk.slopes * moments.whitening.deviations) ** 2, axis=1)
+    variances = np.sum((risk.slopes @ moments.whitening.factor) ** 2, axis=1)
+    variances += doubt * JOINT_SLACK * lost_variance(moments.dimension) * terms
     levels = (risk.levels + drift.shift * np.sqrt(variances)).clip(0)
     return float(np.sum((drift.scale**2 * variances + levels**2) / risk.shares))
 
@@ -177,14 +173,15 @@ def highest_mean(f: Floats, drift: Drift) -> tuple[float, Floats]:
     return float(value), move
 
 
-def _drifted(
-    mean: Span, certificate: Certificate, moments: Moments, drift: Drift, at: Moments | None = None
-) -> Span:
-    """A polynomial's highest mean, as unsure as its ``mean`` at the moments that checked it."""
-    value = highest_mean(whitened(certificate, moments), drift)[0]
-    plain = float(whitened(certificate, at or moments).trace())
-    doubt = (mean.most - plain) * float(drift_factor(drift.shift, drift.scale))
-    return Span(value * (1 - PRECISION), value * (1 + PRECISION) + min(doubt, 1e-4 * value))
+def padded(certificate: Certificate, moments: Moments, times: float) -> Floats:
+    """The whitened polynomial, raised by so many times what its checks can't tell from 0."""
+    matrix = with_rounding(certificate.matrix, times)
+    return whitened(dataclasses.replace(certificate, matrix=matrix), moments)
+
+
+def _drifted(certificate: Certificate, moments: Moments, drift: Drift) -> Span:
+    least, most = (highest_mean(padded(certificate, moments, n), drift)[0] for n in (1, 2))
+    return Span(least * (1 - PRECISION), most * (1 + PRECISION))
 
 
 def _moments_of(witness: Witness, moments: Moments, drift: Drift) -> Moments:
@@ -197,7 +194,5 @@ def _moments_of(witness: Witness, moments: Moments, drift: Drift) -> Moments:
 
 def _within(mean: Floats, moments: Moments, drift: Drift) -> Moments:
     """The drifted moments whose mean is nearest this one."""
-    move = moments.whitening.inverse @ (mean - moments.mean)
-    if (length := math.hypot(*move.tolist())) > drift.shift:
-        move *= drift.shift / length
-    return moments.moved(moments.mean + moments.whitening.factor @ move, drift.scale)
+    move = shortened(moments.whitening.inverse @ (mean - moments.mean), drift.shift)
+    return moments.moved(move, drift.scale)

@@ -86,7 +86,7 @@ class Arrowhead:
         self._tables: dict[float, _Table] = {}
 
     def rise(self, reach: float, corner: float, wanted: bool) -> tuple[float, float, float]:
-        """What the slope and corner add to the positive trace, and two derivatives in the corner."""
+        """The positive trace less the curvature's own, and two derivatives in the corner."""
         if reach not in self._tables:
             self._tables[reach] = _tabulate(self._curvature, self._slope * self._slope, reach)
         return self._tables[reach].rise(corner)
@@ -151,5 +151,7 @@ def _blocks(indices: Integers, depth: int) -> list[Integers]:
 
 def _mix(weights: Floats, rows: Complexes) -> Complexes:
     """``weights @ rows`` as one real product, which is twice as fast."""
-    mixed: Complexes = (weights[..., None, :] @ rows.view(float))[..., 0, :].view(complex)
+    parts = rows.view(float)
+    real = weights.dot(parts) if rows.ndim == 2 else (weights[..., None, :] @ parts)[:, 0]
+    mixed: Complexes = real.view(complex)
     return mixed

@@ -10,11 +10,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 Lanes: TypeAlias = Any  # a float or a bool for one problem; for many, an array of them
+_ARRAY = np.ndarray
 
 
 def where(condition: Lanes, yes: Any, no: Any) -> Any:
     """Tuples are chosen field by field."""
-    if type(condition) is not np.ndarray:
+    if type(condition) is not _ARRAY:
         return yes if condition else no
     if not isinstance(no, tuple):
         return np.where(condition, yes, no)
@@ -23,28 +24,28 @@ def where(condition: Lanes, yes: Any, no: Any) -> Any:
 
 
 def larger(first: Lanes, second: Lanes) -> Lanes:
-    return np.maximum(first, second) if type(first) is np.ndarray else max(first, second)
+    return np.maximum(first, second) if type(first) is _ARRAY else max(first, second)
 
 
 def smaller(first: Lanes, second: Lanes) -> Lanes:
-    return np.minimum(first, second) if type(first) is np.ndarray else min(first, second)
+    return np.minimum(first, second) if type(first) is _ARRAY else min(first, second)
 
 
 def root(values: Lanes) -> Lanes:
-    return np.sqrt(values) if type(values) is np.ndarray else math.sqrt(values)
+    return np.sqrt(values) if type(values) is _ARRAY else math.sqrt(values)
 
 
 def some(flags: Lanes) -> Lanes:
-    return flags.any() if type(flags) is np.ndarray else flags
+    return flags.any() if type(flags) is _ARRAY else flags
 
 
 def column(values: Lanes) -> Lanes:
     """Each problem's number, set against that problem's row."""
-    return values[:, None] if type(values) is np.ndarray else values
+    return values[:, None] if type(values) is _ARRAY else values
 
 
 def dot(rows: Lanes, weights: Lanes) -> Lanes:
     """Each problem's row times its weights, or times those that all share."""
     if rows.ndim == 1:
         return rows.dot(weights).item()
-    return rows @ weights if weights.ndim == 1 else np.einsum("ij,ij->i", rows, weights)
+    return rows @ weights if weights.ndim == 1 else (rows[:, None] @ weights[..., None])[:, 0, 0]

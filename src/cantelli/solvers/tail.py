@@ -147,6 +147,8 @@ def _search(dual: _Dual, reach: Lanes, corner: Lanes) -> tuple[Tangent, Tangent,
         corner, shift, height, rate, _ = point
         imbalance, turn = shift * rate - height, left.slope - right.slope
         going = going & (abs(imbalance) > _TOLERANCE * height) & (turn < 0)
+        if not some(going):
+            break
 
         # g is convex, so where its tangents cross they bound the minimum from below.
         width = right.corner - left.corner
@@ -166,7 +168,7 @@ def _search(dual: _Dual, reach: Lanes, corner: Lanes) -> tuple[Tangent, Tangent,
         last_imbalance = abs(imbalance)
         point, bend = dual.tangent(right.reach, corner, going)  # NaN once a problem has stopped
         best = where(point.height * best.shift < best.height * point.shift, point, best)
-        imbalance = point.imbalance
+        imbalance = point.shift * point.slope - point.height
         left, right = where(imbalance <= 0, point, left), where(imbalance > 0, point, right)
     return best, left, right
 
@@ -184,14 +186,14 @@ def _bracket(
     above = larger(4 * norm**2 / deficit, 2 * norm * root(lift / deficit))
     # g(s) / s is at least 1 - deficit / s, so further out rounding would hide its slope.
     above = larger(smaller(above, larger(1e10 * deficit, 2 * norm)), least)
-    going, found = True, None
+    going: Lanes = True
+    found: Lanes = None
     while some(going):
         largest = highest + above
         gaps = np.reciprocal(column(largest) - curvature)
         corner = largest - dot(gaps, squares)
-        if found is not None:
+        if found:
             going &= corner - constant >= (largest + lift) * (1 + dot(gaps * squares, gaps))
         found = where(going, (largest, corner), found or (largest, corner))
         going, above = going & (above > least), above / 4
-    assert found is not None
-    return found
+    return found[0], found[1]
