@@ -20,6 +20,10 @@ class Leads:
         if leads.shape[1] == 2:
             self._values[code].append(leads[:, 1 - code])
 
+    @property
+    def rows(self) -> int:
+        return int(self._sums[0, :, 0].sum())
+
     def margins(self, code: int) -> Floats:
         """How far the rows of one of two classes are on the right side of the cut."""
         return np.concatenate(self._values[code])

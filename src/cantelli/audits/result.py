@@ -1,15 +1,28 @@
 """What an audit found. Errors are fractions, and limits are one-sided."""
 
 import json
+import os
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, cast
+
+import numpy as np
 
 from cantelli.audits.leads import Leads
 from cantelli.model.arrays import Floats
 from cantelli.model.drift import Drift
 from cantelli.model.errors import InputError, quoted
+from cantelli.model.labels import positive_index, require_two
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from cantelli.audits.drifting import DriftCurves
+    from cantelli.audits.features import PairwiseRanking
+    from cantelli.audits.separation import Separation
+    from cantelli.decisions.ranked import Ranking
+    from cantelli.proofs.shape_claim import Shape
 
 FORMAT = "cantelli.audit/1"
 Verdict: TypeAlias = Literal["a better rule exists", "inconclusive"]
@@ -77,9 +90,22 @@ class RuleFigures:
         """A `Rule` for each fold or, for your own model, its fitted clones."""
         return tuple(rule() for rule in self._rules)
 
+    @property
+    def confusion(self) -> Floats:
+        """``[i, j]`` is the most often that class j's score can beat that of the true class i.
+
+        These are estimates without limits, from the two moments of that lead on held-out rows.
+        """
+        return self.leads.confusion
+
     def drifted_limit(self, shift: float) -> float:
         """The worst-case limit if each class's mean may move by ``shift`` of its deviations."""
         return self._drifted(Drift(shift).shift)
+
+    def _repr_html_(self) -> str:
+        from cantelli.report import audit, html
+
+        return html.fragment(audit.one_rule(self))
 
 
 @dataclass(frozen=True)
@@ -111,6 +137,15 @@ class Audit:
     def gated(self) -> str:
         """The rule that a gate judges by default: your own model, or else minimax."""
         return self.rules[-1].name
+
+    @property
+    def featured(self) -> str:
+        """The rule that the page and the plots show by default: your model, or the safest."""
+        if self.verdict is not None:
+            return "model"
+        if sound := [rule for rule in self.rules if rule.worst_case.informative]:
+            return min(sound, key=lambda rule: rule.worst_case.limit).name
+        return min(self.rules, key=lambda rule: rule.held_out.estimate).name
 
     def __getitem__(self, name: str) -> RuleFigures:
         for rule in self.rules:
@@ -146,15 +181,122 @@ class Audit:
             low, high = (middle, high) if holds(middle) else (low, middle)
         return low / 1000
 
+    def drift_curves(self) -> "DriftCurves":
+        """Each rule's worst-case limit, for a range of shifts."""
+        from cantelli.audits.drifting import drift_curves
+
+        rules = {rule.name: rule.drifted_limit for rule in self.rules}
+        return drift_curves(rules, self.guessing_error)
+
+    def separation(
+        self, rule: str | None = None, *, positive: Hashable | None = None
+    ) -> "Separation":
+        """Two classes along a rule's score: histograms, Gaussian fits, witnesses and ROC curves.
+
+        ``positive`` is by default the one that the scores were given for, or else the second.
+        """
+        from cantelli.audits.separation import Separation
+
+        figures, labels = self[rule or self.featured], [each.label for each in self.classes]
+        require_two(labels, "a picture of scores, or an ROC,")
+        cut = self.cut or Cut(labels[1], 0.0)
+        index = positive_index(labels, cut.positive if positive is None else positive)
+        codes = [1 - index, index]
+        moments, _, shape = figures.worst_case.assumes.partition(", ")
+        return Separation.from_margins(
+            (labels[codes[0]], labels[codes[1]]),
+            cut.threshold,
+            1.0 if labels[index] == cut.positive else -1.0,
+            [figures.leads.margins(code) for code in codes],
+            self._sizes[codes],
+            int(moments.partition(" to order ")[2] or 2),
+            cast("Shape | None", shape or None),
+        )
+
+    def rank_features(self) -> "Ranking | PairwiseRanking":
+        """Each feature alone, in sample: as `rank_features` has it, or by mean pairwise AUC."""
+        from cantelli.audits.features import ranked
+        from cantelli.decisions.figures import Setting
+
+        if self._marginals is None:
+            raise InputError("an audit of scores has no features to rank.")
+        labels, priors = zip(*((each.label, each.prior) for each in self.classes), strict=True)
+        setting = Setting(labels, np.array(priors), self.priors_from_counts, self.confidence)
+        means, variances = self._marginals
+        counts = np.maximum(np.floor(self._sizes + 1e-6), 2)
+        return ranked(setting, self.features, means, np.sqrt(variances), counts)
+
+    def plot_errors(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw each rule's held-out, Gaussian and worst-case error, with limits.
+
+        Like every plot, it draws on ``ax``, or on new axes, and returns them.
+        """
+        from cantelli.report import plots  # matplotlib is slow to load
+
+        return plots.errors(plots.audit_bars(self), self.guessing_error, ax)
+
+    def plot_scores(self, ax: "Axes | None" = None, *, rule: str | None = None) -> "Axes":
+        """Draw two classes' histograms, with the Gaussian fit and the witness over them."""
+        from cantelli.report import plots
+
+        return plots.scores(self.separation(rule), ax)
+
+    def plot_roc(
+        self, ax: "Axes | None" = None, *, rule: str | None = None, positive: Hashable | None = None
+    ) -> "Axes":
+        """Draw the empirical, Gaussian and worst-case ROC of two classes."""
+        from cantelli.report import plots
+
+        return plots.roc(self.separation(rule, positive=positive), ax)
+
+    def plot_confusion(self, ax: "Axes | None" = None, *, rule: str | None = None) -> "Axes":
+        """Draw a rule's worst-case `RuleFigures.confusion`."""
+        from cantelli.report import plots
+
+        labels = [each.label for each in self.classes]
+        return plots.confusion(self[rule or self.featured].confusion, labels, ax)
+
+    def plot_drift(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw each rule's worst-case limit against a shift of the class means."""
+        from cantelli.report import plots
+
+        return plots.drift(self.drift_curves(), ax)
+
+    def plot_features(self, ax: "Axes | None" = None, *, top: int = 15) -> "Axes":
+        """Draw the Gaussian and worst-case AUC of the best features."""
+        from cantelli.report import plots
+
+        return plots.features(self.rank_features(), top, ax)
+
+    def to_html(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        rule: str | None = None,
+        positive: Hashable | None = None,
+    ) -> str:
+        """Return the report as one self-contained page, and write it to ``path`` if given.
+
+        The page holds no rows. It opens with ``rule``, by default the `featured` one.
+        """
+        from cantelli.report.audit_page import page
+
+        return page(self, rule, positive).written(path)
+
     def to_dict(self) -> dict[str, Any]:
         """Everything but the fitted rules, in types that JSON can hold."""
         plain: dict[str, Any] = json.loads(json.dumps(self, default=_jsonable))
         return {"format": FORMAT, **plain}
 
     def __repr__(self) -> str:
-        from cantelli.report.terminal import as_text  # rich loads only to print
+        from cantelli.report import audit, terminal  # rich loads only to print
 
-        return as_text(self)
+        return terminal.as_text(audit.parts(self))
+
+    def _repr_html_(self) -> str:
+        from cantelli.report import audit, html
+
+        return html.fragment(audit.parts(self))
 
 
 def check_max_error(max_error: float) -> None:

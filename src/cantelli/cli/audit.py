@@ -1,20 +1,20 @@
 """``cantelli audit``."""
 
 import contextlib
-import json
-import sys
 from pathlib import Path
 from typing import Any, Literal
 
 from cantelli.audits.result import Audit, Cut, check_max_error
 from cantelli.audits.run import audit_table
-from cantelli.cli.options import Json, Several, parse_label, parse_priors, refuse_unused
+from cantelli.cli.options import Decimal, Json, Several, parse_label, parse_priors, refuse_unused
+from cantelli.cli.output import check_output, command_line, show, tell, write_page
 from cantelli.io.examples import breast_cancer
 from cantelli.limits.binomial import check_confidence
 from cantelli.model.errors import InputError
+from cantelli.model.labels import require_two
 from cantelli.model.table import Table
 from cantelli.proofs.shape_claim import Shape
-from cantelli.report import words
+from cantelli.report import findings
 
 
 def audit(
@@ -26,7 +26,7 @@ def audit(
     drop: list[str] | None = None,
     features: Several = None,
     group: str | None = None,
-    decimal: Literal[".", ","] | None = None,
+    decimal: Decimal = None,
     sheet: str | None = None,
     score: str | None = None,
     positive: str | None = None,
@@ -38,13 +38,16 @@ def audit(
     seed: int = 0,
     max_error: float | None = None,
     rule: Literal["lda", "qda", "minimax", "model"] | None = None,
+    html: Path | None = None,
     as_json: Json = False,
 ) -> int:
-    """Held-out, Gaussian and worst-case error of three rules, or of any model's scores.
+    """Held-out, Gaussian and worst-case error of three rules, or of your model.
 
-    Example: `cantelli audit tumours.csv --label diagnosis --drop patient --max-error 0.3`
+    Examples:
 
-    Example: `cantelli audit test.csv --label truth --score p --positive yes --threshold 0.5`
+    - `cantelli audit --example breast-cancer --html report.html`
+    - `cantelli audit tumours.csv --label diagnosis --drop id --max-error 0.3`
+    - `cantelli audit test.csv --label y --score p --positive yes --threshold 0.5`
 
     Parameters
     ----------
@@ -61,13 +64,13 @@ def audit(
     group
         A column, such as the patient, whose rows stay in one fold and count as one.
     decimal
-        The decimal mark, where the file leaves it in doubt.
+        The decimal mark, "." or ",", where a table leaves it in doubt.
     sheet
         The sheet of a workbook, where several could be meant.
     score
         A column of a model's held-out scores. That model is audited, instead of the features.
     positive
-        The class that the model picks above the threshold.
+        The class that the model picks above the threshold, or that the ROC of --html detects.
     threshold
         The model's cut-off, chosen without these rows.
     order
@@ -84,17 +87,21 @@ def audit(
     max_error
         Exit with 1 unless the worst-case limit is informative and at most this fraction.
     rule
-        The rule that --max-error gates: by default the model, or else minimax.
+        The rule that --max-error gates, by default the model or else minimax. --html opens with it.
+    html
+        Also write the report to this file, as one page that can be handed on.
     as_json
         Print JSON instead of the report.
     """
+    command = command_line(audit, locals())
     check_confidence(confidence)  # before a long file is read
+    check_output(html, "--html", file)
     if max_error is not None:
         check_max_error(max_error)
     if score is None:
-        refuse_unused(
-            "without --score", positive=positive, threshold=threshold, order=order, shape=shape
-        )
+        refuse_unused("without --score", threshold=threshold, order=order, shape=shape)
+        if html is None:
+            refuse_unused("without --score or --html", positive=positive)
     elif positive is None or threshold is None:
         raise InputError(
             "--score needs the --positive class, and the --threshold above which it is."
@@ -130,35 +137,43 @@ def audit(
 
     with source as table:
         weights = parse_priors(priors, table.labels)
+        detected = parse_label(positive, table.labels, "--positive")
+        if detected is not None:
+            require_two(table.labels, "--positive")
         if threshold is None:
             result = audit_table(table, table.features, weights, confidence, seed)
         else:
             from cantelli.audits.scores import audit_score_table
 
-            cut = Cut(parse_label(positive, table.labels, "--positive"), threshold)
+            cut = Cut(detected, threshold)
             order = 2 if order is None else order
             result = audit_score_table(table, cut, order, shape, weights, confidence, seed)
-    return _show(result, max_error, rule or result.gated, as_json=as_json)
+
+    gated = rule or result.gated
+    if html is not None:
+        from cantelli.report.audit_page import page  # matplotlib is slow to load
+
+        shown = rule if max_error is None else gated
+        write_page(page(result, shown, detected, max_error, command), html)
+    return _show(result, max_error, gated, as_json=as_json)
 
 
 def _show(result: Audit, max_error: float | None, rule: str, *, as_json: bool) -> int:
     passed = max_error is None or result.passes(max_error, rule)
-    for note in result.notes:
-        print(f"note: {note}", file=sys.stderr)
-    if as_json:
-        document: dict[str, Any] = result.to_dict()
-        if max_error is not None:
-            document["gate"] = {
-                "rule": rule,
-                "max_error": max_error,
-                "passed": passed,
-                "drift_tolerance": result.drift_tolerance(max_error, rule),
-            }
-        print(json.dumps(document, indent=2), flush=True)
-    else:
-        from cantelli.report.terminal import as_text  # JSON need not wait for rich
 
-        print(as_text(result, max_error, rule, notes=False), flush=True)
+    def to_dict() -> dict[str, Any]:
+        if max_error is None:
+            return result.to_dict()
+        tolerance = result.drift_tolerance(max_error, rule)
+        gate = {"rule": rule, "max_error": max_error, "passed": passed}
+        return result.to_dict() | {"gate": gate | {"drift_tolerance": tolerance}}
+
+    def to_text() -> str:
+        from cantelli.report import audit, terminal  # JSON need not wait for rich
+
+        return terminal.as_text(audit.parts(result, max_error, rule, notes=False))
+
+    show(to_dict, to_text, result.notes, as_json=as_json)
     if max_error is not None:
-        print(words.gate(result, rule, max_error), file=sys.stderr)
+        tell(findings.gate(result, rule, max_error))
     return int(not passed)

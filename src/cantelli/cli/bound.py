@@ -1,11 +1,13 @@
 """``cantelli bound``."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
 
 import cantelli as ct
-from cantelli.cli.options import Json, Numbers, Several, parse_priors, refuse_unused
-from cantelli.cli.output import show
+from cantelli.cli.options import Decimal, Json, Numbers, Several, parse_priors, refuse_unused
+from cantelli.cli.output import check_output, command_line, show, write_page
 from cantelli.cli.typed import two_classes, typed_table
 from cantelli.decisions.moment_errors import moment_errors
 from cantelli.decisions.ranked import CutoffName
@@ -31,18 +33,21 @@ def bound(
     cutoff: CutoffName | None = None,
     priors: Several = None,
     confidence: float = 0.95,
-    per_feature: bool = False,
+    per_feature: Annotated[bool, Parameter(show_default=False)] = False,
     top: int = 50,
     time_limit: float = 10,
-    decimal: Literal[".", ","] | None = None,
+    decimal: Decimal = None,
     sheet: str | None = None,
+    html: Path | None = None,
     as_json: Json = False,
 ) -> None:
-    """Cut-offs and errors from means and SDs, or from a moments file: no rows are needed.
+    """Cut-offs and errors from means and SDs, or from a moments file.
 
-    Example: `cantelli bound --mean 70 65 --sd 4 3.5 --n 120 80`
+    Examples:
 
-    Example: `cantelli bound markers.csv --positive disease`
+    - `cantelli bound --mean 70 65 --sd 4 3.5 --n 120 80`
+    - `cantelli bound markers.csv --positive disease --html markers.html`
+    - `cantelli bound moments.json`
 
     Parameters
     ----------
@@ -77,12 +82,16 @@ def bound(
     time_limit
         Seconds for each worst case of three or more classes. Stopping early can only raise it.
     decimal
-        The decimal mark, where a table leaves it in doubt.
+        The decimal mark, "." or ",", where a table leaves it in doubt.
     sheet
         The sheet of a workbook.
+    html
+        Also write the report to this file, as one page that can be handed on.
     as_json
         Print JSON instead of the report.
     """
+    command = command_line(bound, locals())
+    check_output(html, "--html", file)
     if top < 1:
         raise ct.InputError(f"--top must be 1 or more; got {top}.")
     source = _source(file, mean, sd, se, n, labels, decimal, sheet)
@@ -94,6 +103,10 @@ def bound(
         if priors:
             source = _with_priors(source, parse_priors(priors, source.labels))
         errors = moment_errors(source, confidence=confidence, time_limit=time_limit)
+        if html is not None:
+            from cantelli.report.bound_page import moments_page  # matplotlib is slow to load
+
+            write_page(moments_page(errors, command), html)
         show(errors.to_dict, errors.__repr__, [], as_json=as_json)
         return
 
@@ -116,6 +129,10 @@ def bound(
         notes.append("Each SD is the standard error times the square root of n.")
     if file is not None and positive is None and negative is None:
         notes.append(f"{pair[1]!r} is taken as the positive class. --positive changes that.")
+    if html is not None:
+        from cantelli.report.bound_page import ranking_page
+
+        write_page(ranking_page(ranking, top, notes, command), html)
     show(ranking.to_dict, lambda: ranking.to_text(top=top), notes, as_json=as_json)
 
 
@@ -126,7 +143,7 @@ def _source(
     se: list[float] | None,
     n: list[float] | None,
     labels: list[str] | None,
-    decimal: Literal[".", ","] | None,
+    decimal: Decimal,
     sheet: str | None,
 ) -> "Published | PublishedRows | ct.ClassMoments":
     if file is None:

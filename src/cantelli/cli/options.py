@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Hashable, Sequence
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
@@ -11,7 +11,8 @@ from cantelli.model.labels import Priors
 
 Several = Annotated[list[str] | None, Parameter(consume_multiple=True)]
 Numbers = Annotated[list[float] | None, Parameter(consume_multiple=True)]
-Json = Annotated[bool, Parameter(name="--json")]
+Json = Annotated[bool, Parameter(name="--json", show_default=False)]
+Decimal = Annotated[Literal[".", ","] | None, Parameter(show_choices=False)]
 
 
 def parse_priors(tokens: Sequence[str] | None, labels: Sequence[Hashable]) -> Priors:

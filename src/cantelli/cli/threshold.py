@@ -3,10 +3,9 @@
 from collections.abc import Hashable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
 import cantelli as ct
-from cantelli.cli.options import Json, Numbers, Several, parse_label, refuse_unused
+from cantelli.cli.options import Decimal, Json, Numbers, Several, parse_label, refuse_unused
 from cantelli.cli.output import show
 from cantelli.cli.typed import two_classes, typed_table
 from cantelli.decisions.alarms import Direction, alarms_from_moments, alarms_from_scores
@@ -36,17 +35,17 @@ def threshold(
     linear: Numbers = None,
     quadratic: Numbers = None,
     confidence: float = 0.95,
-    decimal: Literal[".", ","] | None = None,
+    decimal: Decimal = None,
     sheet: str | None = None,
     as_json: Json = False,
 ) -> None:
     """A cut-off that keeps to a false-alarm rate, from scores or from moments.
 
-    Example: `cantelli threshold risks.csv --score risk --label y --positive fraud --rate 0.01`
+    Examples:
 
-    Example: `cantelli threshold --mean 0 12 --sd 1 2 --rate 0.05`
-
-    Example: `cantelli threshold noise.json --detector mahalanobis --rate 0.01`
+    - `cantelli threshold risk.csv --score p --label y --positive bad --rate 0.01`
+    - `cantelli threshold --mean 0 12 --sd 1 2 --rate 0.05`
+    - `cantelli threshold noise.json --detector mahalanobis --rate 0.01`
 
     Parameters
     ----------
@@ -85,7 +84,7 @@ def threshold(
     confidence
         The confidence that a threshold from a sample keeps to the rate.
     decimal
-        The decimal mark, where a table leaves it in doubt.
+        The decimal mark, "." or ",", where a table leaves it in doubt.
     sheet
         The sheet of a workbook.
     as_json

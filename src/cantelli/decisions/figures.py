@@ -28,14 +28,24 @@ class Figure(NamedTuple, Generic[V]):
     def __float__(self: "Figure[Any]") -> float:
         return float(self.worst_case)
 
+    @property
+    def safest(self) -> V:
+        """The limit or, without one, the worst case."""
+        return self.worst_case if self.limit is None else self.limit
+
+    def at(self: "Figure[Any]", index: int) -> "Figure[float]":
+        """One feature's figure."""
+        limit = None if self.limit is None else self.limit.item(index)
+        return Figure(self.gaussian.item(index), self.worst_case.item(index), limit)
+
     def complement(self: "Figure[Any]") -> "Figure[V]":
         """An error as a rate of success, or the reverse."""
         limit = None if self.limit is None else 1 - self.limit
         return Figure(1 - self.gaussian, 1 - self.worst_case, limit)
 
     def beats(self: "Figure[Any]", guessing: float) -> Any:
-        """Whether this error's limit, or without one its worst case, is below ``guessing``."""
-        return (self.worst_case if self.limit is None else self.limit) < guessing * (1 - 1e-9)
+        """Whether this error is below ``guessing``, even at its `safest`."""
+        return self.safest < guessing * (1 - 1e-9)
 
     def to_dict(self, informative: bool) -> dict[str, Any]:
         worst = {"estimate": self.worst_case, "limit": self.limit, "informative": informative}

@@ -12,6 +12,7 @@ from cantelli.limits.binomial import check_confidence
 from cantelli.limits.summary import any_rule_limit, half_space_limit
 from cantelli.model.class_moments import ClassMoments, require_class_moments
 from cantelli.model.rule import Rule
+from cantelli.proofs.bound import ErrorBound
 from cantelli.rules import lda, minimax, qda
 
 _RULES: dict[str, Callable[[ClassMoments], Rule]] = {"lda": lda, "qda": qda, "minimax": minimax}
@@ -30,6 +31,12 @@ class MomentErrors:
     classes: ClassMoments
     rules: tuple[RuleErrors[float], ...]
     bayes: Figure[float]
+    fitted: dict[str, Rule]
+    bounds: dict[str, ErrorBound]
+
+    @property
+    def safest(self) -> RuleErrors[float]:
+        return min(self.rules, key=lambda rule: rule.total.safest)
 
     def to_dict(self) -> dict[str, Any]:
         classes = self.classes
@@ -41,9 +48,9 @@ class MomentErrors:
         }
 
     def __repr__(self) -> str:
-        from cantelli.report.moment_errors import as_text  # rich loads only to print
+        from cantelli.report import moment_errors, terminal  # rich loads only to print
 
-        return as_text(self)
+        return terminal.as_text(moment_errors.parts(self))
 
 
 def moment_errors(
@@ -53,19 +60,22 @@ def moment_errors(
     check_confidence(confidence)
     require_class_moments(classes)
     classes.require_enough_rows()
-    rules = tuple(_judged(name, classes, confidence, time_limit) for name in _RULES)
+    fitted = {name: build(classes) for name, build in _RULES.items()}
+    bounds = {
+        name: worst_case_error(rule, classes, tolerance=_TOLERANCE, time_limit=time_limit)
+        for name, rule in fitted.items()
+    }
+    rules = tuple(_judged(name, fitted[name], bounds[name], classes, confidence) for name in fitted)
     worst = worst_case_bayes_error(classes, tolerance=_TOLERANCE, time_limit=time_limit)
     limit = None if classes.counts is None else worst.limit(confidence)
     bayes = Figure(gaussian_bayes_error(classes).value, worst.upper, limit)
     setting = Setting(classes.labels, classes.priors, classes.priors_from_counts, confidence)
-    return MomentErrors(setting, classes, rules, bayes)
+    return MomentErrors(setting, classes, rules, bayes, fitted, bounds)
 
 
 def _judged(
-    name: str, classes: ClassMoments, confidence: float, time_limit: float | None
+    name: str, rule: Rule, worst: ErrorBound, classes: ClassMoments, confidence: float
 ) -> RuleErrors[float]:
-    rule = _RULES[name](classes)
-    worst = worst_case_error(rule, classes, tolerance=_TOLERANCE, time_limit=time_limit)
     gaussian = gaussian_error(rule, classes)
     is_cutoff = rule.is_linear and classes.dimension == 1 and len(classes) == 2
     limit = half_space_limit if is_cutoff else any_rule_limit

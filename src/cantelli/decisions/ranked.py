@@ -1,9 +1,10 @@
 """What `rank_features` found: arrays for all features, and a `Marker` for each."""
 
 import math
+import os
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,9 @@ from numpy.typing import NDArray
 from cantelli.decisions.figures import Figure, RuleErrors, Setting, plain_name
 from cantelli.model.arrays import Floats, Integers
 from cantelli.model.errors import InputError, quoted
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 CutoffName: TypeAlias = Literal["minimax", "youden"]
 
@@ -36,6 +40,11 @@ class Marker:
     means: list[float] = field(repr=False)
     sds: list[float] = field(repr=False)
     counts: list[int] | None = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        from cantelli.report import html, ranking
+
+        return html.fragment(ranking.one_marker(self))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,17 +99,63 @@ class Ranking:
 
     def to_text(self, *, top: int = 10) -> str:
         """The best features, as a table and sentences."""
-        from cantelli.report.ranking import as_text  # rich loads only to print
+        from cantelli.report import ranking, terminal  # rich loads only to print
 
-        return as_text(self, top)
+        return terminal.as_text(ranking.parts(self, top))
 
     __repr__ = to_text
 
+    def to_html(self, path: str | os.PathLike[str] | None = None, *, top: int = 50) -> str:
+        """Return the report as one self-contained page, and write it to ``path`` if given."""
+        from cantelli.report.bound_page import ranking_page
+
+        return ranking_page(self, top).written(path)
+
+    def plot_features(self, ax: "Axes | None" = None, *, top: int = 15) -> "Axes":
+        """Draw the Gaussian and worst-case AUC of the best features.
+
+        Like every plot, it draws on ``ax``, or on new axes, and returns them.
+        """
+        from cantelli.report import plots  # matplotlib is slow to load
+
+        return plots.features(self, top, ax)
+
+    def plot_errors(self, ax: "Axes | None" = None, *, feature: Hashable = None) -> "Axes":
+        """Draw the errors of the three rules on one feature, by default the best."""
+        from cantelli.report import plots
+
+        bars = plots.moment_bars(self._chosen(feature).rules)
+        return plots.errors(bars, self.setting.guessing_error, ax)
+
+    def plot_scores(self, ax: "Axes | None" = None, *, feature: Hashable = None) -> "Axes":
+        """Draw a feature's Gaussian fits, and the witnesses for its cut-off."""
+        from cantelli.report import plots
+
+        return plots.marker_scores(self, self._chosen(feature), ax)
+
+    def plot_roc(self, ax: "Axes | None" = None, *, feature: Hashable = None) -> "Axes":
+        """Draw a feature's Gaussian and worst-case ROC."""
+        from cantelli.report import plots
+
+        return plots.marker_roc(self, self._chosen(feature), ax)
+
+    def plot_drift(self, ax: "Axes | None" = None, *, feature: Hashable = None) -> "Axes":
+        """Draw the worst case of the three rules on a feature, against a shift of the means."""
+        from cantelli.report import plots
+
+        return plots.marker_drift(self, self._chosen(feature), ax)
+
+    def _repr_html_(self) -> str:
+        from cantelli.report import html, ranking
+
+        return html.fragment(ranking.parts(self, 10))
+
+    def _chosen(self, feature: Hashable) -> Marker:
+        return next(iter(self)) if feature is None else self[feature]
+
     def _marker(self, index: int) -> Marker:
         def one(figure: Figure[Floats]) -> Figure[float]:
-            gaussian, worst_case, limits = figure
-            limit = None if limits is None else limits.item(index)
-            return Figure(gaussian.item(index), worst_case.item(index), limit)
+            return figure.at(index)
 
         return Marker(
             self.features[index],
@@ -119,8 +174,7 @@ class Ranking:
 
     def _marker_to_dict(self, marker: Marker) -> dict[str, Any]:
         def rate(figure: Figure[float], chance: float) -> dict[str, Any]:
-            least = figure.worst_case if figure.limit is None else figure.limit
-            return figure.to_dict(least > chance)
+            return figure.to_dict(figure.safest > chance)
 
         return {
             "feature": plain_name(marker.feature),

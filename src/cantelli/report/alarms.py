@@ -2,12 +2,11 @@
 
 import math
 
-from rich.table import Table
-
 from cantelli.decisions.alarms import Alarm, Alarms, Side
 from cantelli.decisions.figures import Figure
-from cantelli.report import page
-from cantelli.report.words import printable
+from cantelli.report import terminal
+from cantelli.report.tables import Row, Table, bases, success_cells
+from cantelli.report.words import class_name, level, printable, short_number, success
 
 _METHODS = {
     "order_statistic": "order statistic",
@@ -24,23 +23,23 @@ _SCORES = {
 
 
 def as_text(alarms: Alarms) -> str:
-    return page.page([_lead(alarms), _setting(alarms), _table(alarms), _methods(alarms)])
+    return terminal.as_text([_lead(alarms), _setting(alarms), _table(alarms), _methods(alarms)])
 
 
 def rule(alarms: Alarms, alarm: Alarm) -> str:
     """The threshold, rounded only to the side of fewer alarms."""
     if alarms.direction == "above":
-        return f"> {page.short_number(alarm.threshold, 0, alarm.leeway)}"
-    return f"< {page.short_number(alarm.threshold, alarm.leeway, 0)}"
+        return f"> {short_number(alarm.threshold, 0, alarm.leeway)}"
+    return f"< {short_number(alarm.threshold, alarm.leeway, 0)}"
 
 
 def _lead(alarms: Alarms) -> str:
-    best, rate, level = alarms.thresholds[0], page.level(alarms.rate), page.level(alarms.confidence)
+    best, rate, sure = alarms.thresholds[0], level(alarms.rate), level(alarms.confidence)
     advice = f"Raise an alarm if the score is {rule(alarms, best)}."
     count, least = alarms.negative.rows, alarms.least_rate
     if best.method == "order_statistic":
         return (
-            f"{advice} With {level} confidence, false alarms are then at most {rate}, whatever "
+            f"{advice} With {sure} confidence, false alarms are then at most {rate}, whatever "
             "the distribution. This is exact if the rows are independent, and the score was not "
             "fitted to them."
         )
@@ -51,17 +50,17 @@ def _lead(alarms: Alarms) -> str:
         )
     if best.method == "limit":
         return (
-            f"{advice} With approximately {level} confidence, false alarms are then at most "
+            f"{advice} With approximately {sure} confidence, false alarms are then at most "
             f"{rate}, for any distribution with the population's moments."
         )
     caveat = "Those below take the sample's moments as exact, and may give more false alarms."
     if count >= alarms.rows_needed:
         return (
-            f"The moments of {count} negative rows are too uncertain for a threshold with {level} "
+            f"The moments of {count} negative rows are too uncertain for a threshold with {sure} "
             f"confidence. The scores themselves would give an exact one. {caveat}"
         )
     return (
-        f"An exact threshold for {rate} false alarms, with {level} confidence, needs "
+        f"An exact threshold for {rate} false alarms, with {sure} confidence, needs "
         f"{alarms.rows_needed} negative rows. There are {count}, which can vouch for "
         f"{_share(least, up=True)} at best. {caveat}"
     )
@@ -78,19 +77,19 @@ def _setting(alarms: Alarms) -> str:
 
 
 def _side(side: Side) -> str:
-    names = ", ".join(map(page.class_name, side.labels[:5])) or "all"
+    names = ", ".join(map(class_name, side.labels[:5])) or "all"
     names += f" and {len(side.labels) - 5} more" * (len(side.labels) > 5)
     return names if side.rows is None else f"{names} ({side.rows} rows)"
 
 
 def _table(alarms: Alarms) -> Table:
-    bases = ["seen"] if alarms.from_scores else page.bases(alarms.negative.rows is not None)
+    lines = ["seen"] if alarms.from_scores else bases(alarms.negative.rows is not None)
     titles = ["False alarms"] + ["Detected"] * (alarms.positive is not None)
-    table = page.table("Method", ["Alarm if", ""], titles)
+    table = Table("Method", ["Alarm if", ""], titles)
     for each in alarms.thresholds:
-        cells = [bases, _false_alarms(each.false_alarms, alarms.rate)]
+        cells = [lines, _false_alarms(each.false_alarms, alarms.rate)]
         cells += [] if each.detection is None else [_detection(each.detection)]
-        table.add_row(_METHODS[each.method], rule(alarms, each), *map("\n".join, cells))
+        table.rows.append(Row([_METHODS[each.method], rule(alarms, each), *map("\n".join, cells)]))
     return table
 
 
@@ -103,7 +102,7 @@ def _false_alarms(rates: float | Figure[float], budget: float) -> list[str]:
 
 
 def _detection(rates: float | Figure[float]) -> list[str]:
-    return page.success_cells(rates) if isinstance(rates, Figure) else [page.success(rates)]
+    return success_cells(rates) if isinstance(rates, Figure) else [success(rates)]
 
 
 def _share(fraction: float, *, up: bool = False) -> str:
@@ -111,9 +110,7 @@ def _share(fraction: float, *, up: bool = False) -> str:
     if not fraction:
         return "0%"
     step = 10.0 ** (math.floor(math.log10(fraction)) - 2)
-    return page.level(
-        (math.ceil(round(fraction / step, 4)) if up else round(fraction / step)) * step
-    )
+    return level((math.ceil(round(fraction / step, 4)) if up else round(fraction / step)) * step)
 
 
 def _methods(alarms: Alarms) -> str:

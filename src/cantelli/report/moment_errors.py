@@ -1,48 +1,48 @@
 """The three rules and the Bayes error of a set of moments, as a table and sentences."""
 
-from rich.table import Table
+from collections.abc import Sequence
 
-from cantelli.decisions.figures import Figure
+from cantelli.decisions.figures import Figure, RuleErrors, Setting
 from cantelli.decisions.moment_errors import MomentErrors
-from cantelli.report import page
-from cantelli.report.words import percent, printable
+from cantelli.report.tables import Part, Row, Table, error_cells
+from cantelli.report.words import class_name, counted, level, percent, printable
 
 
-def as_text(errors: MomentErrors) -> str:
-    digits = 6 if len(errors.classes) == 2 else 3  # more classes are sampled
-    bayes = [page.bayes(errors.bayes, digits=digits)]
-    if errors.classes.counts is not None:
-        bayes = [f"In sample, t{bayes[0][1:]}"]
-    return page.page([_setting(errors), _table(errors), *_findings(errors), *bayes])
+def parts(errors: MomentErrors) -> list[Part]:
+    table = rule_table(errors.setting, errors.rules, errors.bayes)
+    return [setting(errors), table, finding(errors), best_rule(errors)]
 
 
-def _setting(errors: MomentErrors) -> str:
+def best_rule(errors: MomentErrors) -> str:
+    text = bayes(errors.bayes, digits=6 if len(errors.classes) == 2 else 3)  # more are sampled
+    return text if errors.classes.counts is None else f"In sample, t{text[1:]}"
+
+
+def setting(errors: MomentErrors) -> str:
     classes = errors.classes
     rows = "" if classes.counts is None else f", from {classes.counts.sum()} rows"
-    features = f"{classes.dimension} feature{'s' * (classes.dimension != 1)}"
-    return f"Moments of {len(classes)} classes and {features}{rows}. {page.priors(errors.setting)}"
+    features = counted(classes.dimension, "feature")
+    return f"Moments of {len(classes)} classes and {features}{rows}. {priors(errors.setting)}"
 
 
-def _table(errors: MomentErrors) -> Table:
+def rule_table(setting: Setting, rules: Sequence[RuleErrors[float]], best: Figure[float]) -> Table:
     titles = ["If\nGaussian", "Worst\ncase"]
-    if errors.classes.counts is not None:
+    if best.limit is not None:
         titles = ["In sample:\nif Gaussian", "\nworst case", "Worst-case\nlimit"]
-    table, guessing = page.table("\nRule", [], [*titles, ""]), errors.setting.guessing_error
 
-    def add(name: str, error: Figure[float], baseline: float) -> None:
-        table.add_row(name, *page.error_cells(error), "uninformative" * (not error.beats(baseline)))
+    def row(name: str, error: Figure[float], baseline: float = setting.guessing_error) -> Row:
+        return Row([name, *error_cells(error)], not error.beats(baseline))
 
-    for rule in errors.rules:
-        add(rule.name, rule.total, guessing)
-        for label, each in zip(errors.setting.labels, rule.per_class, strict=True):
-            add(f"  {printable(label)}", each, 1)
-    table.add_row()
-    add("Bayes error", errors.bayes, guessing)
-    return table
+    rows = []
+    for rule in rules:
+        rows.append(row(rule.name, rule.total))
+        for label, each in zip(setting.labels, rule.per_class, strict=True):
+            rows.append(row(printable(label), each, 1)._replace(minor=True))
+    return Table("\nRule", [], titles, [*rows, row("Bayes error", best)._replace(apart=True)])
 
 
-def _findings(errors: MomentErrors) -> list[str]:
-    safest = min(errors.rules, key=lambda rule: rule.total.limit or rule.total.worst_case)
+def finding(errors: MomentErrors) -> str:
+    safest = errors.safest
     total, informative = safest.total, safest.total.beats(errors.setting.guessing_error)
     if total.limit is None:
         found = "No rule is sure to beat guessing."
@@ -51,13 +51,36 @@ def _findings(errors: MomentErrors) -> list[str]:
                 f"Whatever their shapes, {safest.name} is guaranteed to be wrong at most "
                 f"{percent(total.worst_case, up=True)} of the time."
             )
-        return [f"The moments have no counts, so they are taken as exact. {found}"]
+        return f"The moments have no counts, so they are taken as exact. {found}"
     found = "These moments can't show that any rule beats guessing."
     if informative:
         found = f"The safest rule is {safest.name}, at {percent(total.limit, up=True)}."
-    return [
+    return (
         "The rules were fitted to the same rows that judge them, so the in-sample figures lean "
-        f"low. Rely on the approximate {page.level(errors.setting.confidence)} upper limits, "
+        f"low. Rely on the approximate {level(errors.setting.confidence)} upper limits, "
         f"which allow for that. {found} `cantelli audit` on the rows is far tighter where a "
         "class has under 100 rows a feature."
-    ]
+    )
+
+
+def priors(setting: Setting) -> str:
+    shares = ", ".join(
+        f"{class_name(label)} {level(float(f'{prior:.3g}'))}"
+        for label, prior in zip(setting.labels, setting.priors, strict=True)
+    )
+    source = f"were given: {shares}"
+    if setting.priors_from_counts:
+        source = f"are the class shares: {shares}"
+    elif setting.priors.min() == setting.priors.max():
+        source = "are equal"
+    return (
+        f"The priors {source}, so always guessing is wrong "
+        f"{percent(setting.guessing_error)} of the time."
+    )
+
+
+def bayes(error: Figure[float], *, digits: int = 6) -> str:
+    return (
+        f"The best rule of any shape has a Gaussian Bayes error of {error.gaussian:.{digits}g}, "
+        f"and a worst-case Bayes error of {error.worst_case:.{digits}g}."
+    )

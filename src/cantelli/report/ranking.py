@@ -1,14 +1,11 @@
 """A ranking of features as a table and sentences."""
 
 import itertools
-import math
 
-from rich.table import Table
-
-from cantelli.decisions.figures import Figure
 from cantelli.decisions.ranked import Marker, Ranking
-from cantelli.report import page
-from cantelli.report.words import printable
+from cantelli.report.moment_errors import bayes, priors
+from cantelli.report.tables import Part, Row, Table, auc_cells, bases, error_cells, success_cells
+from cantelli.report.words import class_name, level, printable, short_number
 
 _CUTOFFS = {
     "minimax": "minimax: it makes the lesser of sensitivity and specificity as high as it can "
@@ -18,13 +15,25 @@ _CUTOFFS = {
 }
 
 
-def as_text(ranking: Ranking, top: int) -> str:
-    """The best ``top`` features, as plain text."""
+def parts(ranking: Ranking, top: int) -> list[Part]:
+    """Of the best ``top`` features."""
     shown = list(itertools.islice(ranking, top))
-    parts: list[str | Table] = [_setting(ranking), _table(ranking, shown)]
-    if len(ranking) == 1:
-        parts.append(page.bayes(shown[0].bayes))
-    return page.page([*parts, _cutoffs(ranking, shown), _assumptions(ranking, shown)])
+    best = bayes(shown[0].bayes) if len(ranking) == 1 else ""
+    explained = [best, cutoffs(ranking, shown), assumptions(ranking, shown)]
+    return [setting(ranking), marker_table(ranking, shown), *explained]
+
+
+def one_marker(marker: Marker) -> list[Part]:
+    figures = {
+        "Sensitivity": success_cells(marker.sensitivity),
+        "Specificity": success_cells(marker.specificity),
+        "AUC": auc_cells(marker.auc),
+        "Error": error_cells(marker.error),
+        "Bayes error": error_cells(marker.bayes),
+    }
+    rows = [Row([name, *cells]) for name, cells in figures.items()]
+    title = f"{printable(marker.feature)}: {rule(marker)}"
+    return [Table(title, [], bases(marker.counts is not None), rows)]
 
 
 def rule(marker: Marker) -> str:
@@ -34,12 +43,12 @@ def rule(marker: Marker) -> str:
     classes = zip(marker.means, marker.sds, strict=True)
     leeway = 1e-3 * min(sd or abs(marker.cutoff - mean) for mean, sd in classes)
     sign = ">" if marker.direction == "above" else "<"
-    return f"{sign} {page.short_number(marker.cutoff, leeway, leeway)}"
+    return f"{sign} {short_number(marker.cutoff, leeway, leeway)}"
 
 
-def _setting(ranking: Ranking) -> str:
+def setting(ranking: Ranking) -> str:
     labels, size = ranking.setting.labels, len(ranking)
-    names = [page.class_name(label) for label in labels]
+    names = [class_name(label) for label in labels]
     if size == 1:
         (only,) = ranking
         sizes = [f", n {count}" for count in only.counts] if only.counts else ["", ""]
@@ -49,36 +58,30 @@ def _setting(ranking: Ranking) -> str:
         ]
     place = labels.index(ranking.positive)
     classes = f"The positive class is {names[place]}, against {names[1 - place]}."
-    return f"{classes} {page.priors(ranking.setting)}"
+    return f"{classes} {priors(ranking.setting)}"
 
 
-def _table(ranking: Ranking, shown: list[Marker]) -> Table:
+def marker_table(ranking: Ranking, shown: list[Marker]) -> Table:
     named = ranking.features != (0,)
     figures = ["Sens.", "Spec.", "AUC", "Error", "Bayes"]
-    table = page.table("Feature" if named else None, ["Positive if", ""], figures)
-    bases = page.bases(ranking.counts is not None)
+    table = Table("Feature" if named else None, ["Positive if", ""], figures)
+    lines = bases(ranking.counts is not None)
     for marker in shown:
         verdict = [] if marker.error.beats(ranking.setting.guessing_error) else ["uninformative"]
         cells = [
-            [rule(marker), *[""] * (len(bases) - 2), *verdict],
-            bases,
-            page.success_cells(marker.sensitivity),
-            page.success_cells(marker.specificity),
-            _auc_cells(marker.auc),
-            page.error_cells(marker.error),
-            page.error_cells(marker.bayes),
+            [rule(marker), *[""] * (len(lines) - 2), *verdict],
+            lines,
+            success_cells(marker.sensitivity),
+            success_cells(marker.specificity),
+            auc_cells(marker.auc),
+            error_cells(marker.error),
+            error_cells(marker.bayes),
         ]
-        table.add_row(*[printable(marker.feature)] * named, *map("\n".join, cells))
+        table.rows.append(Row([*[printable(marker.feature)] * named, *map("\n".join, cells)]))
     return table
 
 
-def _auc_cells(auc: Figure[float]) -> list[str]:
-    values = [auc.gaussian, auc.worst_case]
-    values += [] if auc.limit is None else [math.floor(auc.limit * 1000) / 1000]
-    return [">0.999" if 0.999 < value < 1 else f"{value:.3f}" for value in values]
-
-
-def _cutoffs(ranking: Ranking, shown: list[Marker]) -> str:
+def cutoffs(ranking: Ranking, shown: list[Marker]) -> str:
     text = (
         f"Sensitivity, specificity and error belong to the cut-off, which is "
         f"{_CUTOFFS[ranking.cutoff_name]}."
@@ -94,14 +97,14 @@ def _cutoffs(ranking: Ranking, shown: list[Marker]) -> str:
     )
 
 
-def _assumptions(ranking: Ranking, shown: list[Marker]) -> str:
+def assumptions(ranking: Ranking, shown: list[Marker]) -> str:
     text = '"At worst" covers all shapes with these means and SDs, taken as exact.'
     if not all(marker.error.beats(ranking.setting.guessing_error) for marker in shown):
         text += " An uninformative cut-off may then be no better than guessing."
     if ranking.counts is None:
         return f"{text} If the figures come from samples, give each group's n for limits."
     text += (
-        f" The approximate {page.level(ranking.setting.confidence)} limits also allow for "
+        f" The approximate {level(ranking.setting.confidence)} limits also allow for "
         "sampling error short of very heavy tails"
     )
     if len(ranking) == 1:

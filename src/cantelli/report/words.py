@@ -1,15 +1,35 @@
-"""An audit in plain sentences."""
+"""Numbers and names as they are shown. Limits round to the safe side."""
 
 import math
+import unicodedata
 
-from cantelli.audits.result import Audit, WorstCase
+# Persian and emoji are written with these.
+_JOINERS = "\u200c\u200d"
 
-# Past so many classes, they get a table of their own.
-FEW_CLASSES = 5
-CLASS_TABLE = (
-    "For each class and rule: the held-out error, and the limit of the worst case, which is "
-    "uninformative at 100%. The JSON has every figure for each class."
-)
+
+def printable(text: object) -> str:
+    """A user's text, with any control character spelled out."""
+    if (plain := str(text)).isprintable():
+        return plain
+    return "".join(each if _is_shown(each) else repr(each)[1:-1] for each in plain)
+
+
+def clipped(text: object, length: int = 32) -> str:
+    """A name that fits a plot. Long names often differ only at the end, so the middle goes."""
+    name, half = printable(text), length // 2
+    return name if len(name) <= length else f"{name[: half - 1]}…{name[-half:]}"
+
+
+def class_name(label: object) -> str:
+    return printable(label) if isinstance(label, str) else f"class {printable(label)}"
+
+
+def called(rule: str) -> str:
+    return "the model" if rule == "model" else rule
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def percent(fraction: float, *, up: bool = False) -> str:
@@ -19,180 +39,34 @@ def percent(fraction: float, *, up: bool = False) -> str:
     return f"{math.ceil(round(fraction * 1000, 6)) / 1000 if up else fraction:.1%}"
 
 
-def printable(text: object) -> str:
-    """A user's text, with any control character spelled out."""
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in str(text))
+def success(fraction: float, *, down: bool = False) -> str:
+    """A percentage that never shows a near miss as perfect. Limits round ``down``."""
+    return ">99.9%" if 0.999 < fraction < 1 else f"{_floored(fraction) if down else fraction:.1%}"
 
 
-def setting(audit: Audit) -> str:
-    *others, last = (
-        f"{printable(each.label)} ({each.count} rows, prior {percent(each.prior)})"
-        for each in audit.classes
-    )
-    shares = f"{', '.join(others)} and {last}"
-    if len(audit.classes) > FEW_CLASSES:
-        counts = sorted({each.count for each in audit.classes})
-        sizes = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else counts[0]
-        shares = f"{len(audit.classes)} classes of {sizes} rows"
-    features = f"{len(audit.features)} feature{'s' * (len(audit.features) != 1)}"
-    if audit.cut:
-        features = "scores"
-    priors = "are the class shares" if audit.priors_from_counts else "were given"
-    commonest = max(audit.classes, key=lambda each: each.prior)
-    text = (
-        f"{audit.rows} rows of {features}: {shares}. The priors {priors}. Always guessing "
-        f"{printable(commonest.label)} is wrong {percent(audit.guessing_error)} of the time."
-    )
-    if audit.cut:
-        positive, threshold = printable(audit.cut.positive), audit.cut.threshold
-        text += f" The model says {positive} where the score is above {threshold!r}."
-    return text
+def area(auc: float, *, down: bool = False) -> str:
+    """An AUC, rounded as a `success` is."""
+    return ">0.999" if 0.999 < auc < 1 else f"{_floored(auc) if down else auc:.3f}"
 
 
-def findings(audit: Audit, max_error: float | None, rule: str) -> list[str]:
-    """What the figures mean, a paragraph each."""
-    paragraphs = [
-        _on_like_data(audit),
-        _at_worst(audit),
-        _drift(audit, max_error, rule),
-        _bayes(audit),
-        _model(audit),
-        _assumptions(audit),
-    ]
-    return [each for each in paragraphs if each]
+def level(fraction: float) -> str:
+    """A rate or a confidence that the user chose."""
+    return f"{fraction * 100:g}%"
 
 
-def gate(audit: Audit, rule: str, max_error: float) -> str:
-    worst = audit[rule].worst_case
-    limit = f"the worst-case limit of {_called(rule)}, {worst.limit * 100:g}%,"
-    allowed = f"{max_error * 100:g}%"
-    if audit.passes(max_error, rule):
-        return f"Gate passed: {limit} is within {allowed}."
-    if worst.informative:
-        return f"Gate failed: {limit} is above {allowed}."
-    return f"Gate failed: {limit} is uninformative."
+def short_number(value: float, down: float, up: float) -> str:
+    """The shortest decimal that is at most so far below and above ``value``."""
+    for digits in range(1, 17):
+        for near in (value, value + (up - down) / 2):
+            if -down <= (short := float(f"{near:.{digits}g}")) - value <= up:
+                return repr(short + 0.0).removesuffix(".0")
+    return repr(value)
 
 
-def _on_like_data(audit: Audit) -> str:
-    best = min(audit.rules, key=lambda rule: rule.held_out.estimate)
-    subject = (
-        "On these rows, the model"
-        if audit.cut
-        else f"On rows that it had not seen, {_called(best.name)} did best: it"
-    )
-    text = f"{subject} was wrong {percent(best.held_out.estimate)} of the time."
-    if len(audit.classes) > 2 and best.held_out.estimate:
-        hardest = max(best.per_class, key=lambda each: each.held_out.estimate)
-        text += (
-            f" Its hardest class was {printable(hardest.label)}, "
-            f"at {percent(hardest.held_out.estimate)}."
-        )
-    if best.held_out.limit >= audit.guessing_error:
-        text += " These rows can't show that it beats guessing."
-    misled = max(audit.rules, key=lambda rule: rule.held_out.estimate - rule.gaussian)
-    noise = misled.held_out.limit - misled.held_out.estimate
-    if misled.gaussian < misled.held_out.estimate - noise:
-        text += (
-            f" The Gaussian model is too hopeful: for {_called(misled.name)} it predicts "
-            f"{percent(misled.gaussian)}, against {percent(misled.held_out.estimate)} seen."
-        )
-    return text
+def _floored(fraction: float) -> float:
+    return math.floor(round(fraction * 1000, 6)) / 1000
 
 
-def _at_worst(audit: Audit) -> str:
-    if audit.cut:
-        return _score_at_worst(audit["model"].worst_case)
-    alike = (rule for rule in audit.rules if rule.worst_case.assumes == "feature moments")
-    safest = min(alike, key=lambda rule: rule.worst_case.limit)
-    if not safest.worst_case.informative:
-        return (
-            f"Every rule's worst case{' from feature moments' * bool(audit.verdict)} is "
-            "uninformative: means and covariances alone don't show that any of them beats guessing."
-        )
-    return (
-        f"If the classes keep their means and covariances but take any other shape, "
-        f"{_called(safest.name)} is the safest: it {_could_be_wrong(safest.worst_case)}."
-    )
-
-
-def _score_at_worst(worst: WorstCase) -> str:
-    known = f"If each class keeps its {worst.assumes.replace(', ', ' and stays ')}"
-    if not worst.informative:
-        return f"{known}, that does not show that the model beats guessing: it is uninformative."
-    return f"{known}, the model {_could_be_wrong(worst)}."
-
-
-def _could_be_wrong(worst: WorstCase) -> str:
-    estimate, limit = percent(worst.estimate), percent(worst.limit, up=True)
-    return f"could be wrong {estimate} of the time, with a limit of {limit}"
-
-
-def _drift(audit: Audit, max_error: float | None, rule: str) -> str:
-    shift = audit.drift_tolerance(1.0 if max_error is None else max_error, rule)
-    if max_error is None:
-        goal = "is no better than guessing"
-    else:
-        goal = f"passes {max_error * 100:g}% or is uninformative"
-        if max_error < audit.guessing_error:
-            goal = f"passes {max_error * 100:g}%"
-    if shift is None:
-        return "" if max_error is None else f"Drift: {_called(rule)} has no room for any."
-    mean = "mean" if audit[rule].worst_case.assumes == "feature moments" else "mean score"
-    return (
-        f"Drift: each class's {mean} may shift by {shift:g} of its standard deviations before "
-        f"the worst-case limit of {_called(rule)} {goal}."
-    )
-
-
-def _model(audit: Audit) -> str:
-    if audit.verdict is None:
-        return ""
-    worst, basis = audit["model"].worst_case, ""
-    if not audit.cut and worst.assumes == "feature moments":
-        basis = "The model is linear or quadratic, so its worst case comes from feature moments. "
-    elif not audit.cut:
-        basis = (
-            "The model's figures come from score moments, as it is not a linear or quadratic "
-            f"rule that can be read. {_score_at_worst(worst)} "
-        )
-    if audit.verdict == "inconclusive":
-        return (
-            f"{basis}Whether a better rule exists is inconclusive: moments can show that one "
-            "does, but never that none does."
-        )
-    return (
-        f"{basis}Verdict: a better rule exists. The model errs clearly more often than "
-        "the limit on the Bayes error, or on another rule's, allows."
-    )
-
-
-def _called(rule: str) -> str:
-    return "the model" if rule == "model" else rule
-
-
-def _bayes(audit: Audit) -> str:
-    worst = audit.bayes.worst_case
-    opening = "The Bayes error is that of the best possible rule."
-    if not worst.informative:
-        return f"{opening} Its worst case is uninformative: the classes may overlap entirely."
-    return (
-        f"{opening} The worst shapes would make it {percent(worst.estimate)}, "
-        f"with a limit of {percent(worst.limit, up=True)}."
-    )
-
-
-def _assumptions(audit: Audit) -> str:
-    level = f"{audit.confidence * 100:g}%"
-    leaning = " Worst cases are estimated from above, and lean high when rows are few."
-    if audit.cut:
-        return (
-            f"Each limit is an approximate {level} upper limit (Clopper-Pearson for the held-out "
-            "error). It assumes that the rows are a fair sample, and that neither the model nor "
-            "the threshold was chosen with them. The Bayes error is that of the score alone, "
-            "from two moments."
-        )
-    return (
-        f"All figures are out of sample, from five folds. Each limit is an approximate {level} "
-        "upper limit (Clopper-Pearson for the held-out error), and assumes that the rows are a "
-        "fair sample. The Gaussian Bayes error is the least among these rules and guessing."
-    ) + leaning * (len(audit.classes) > 2)
+def _is_shown(character: str) -> bool:
+    is_space = unicodedata.category(character) == "Zs"
+    return character.isprintable() or is_space or character in _JOINERS

@@ -1,0 +1,147 @@
+"""The pages of `bound`: for a table of means and SDs, and for a moments file."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from cantelli.audits.drifting import moment_drift
+from cantelli.audits.features import ranked
+from cantelli.audits.separation import Separation
+from cantelli.decisions.figures import Figure, RuleErrors, Setting
+from cantelli.decisions.moment_errors import MomentErrors
+from cantelli.decisions.ranked import Ranking
+from cantelli.limits.summary import highest_priors
+from cantelli.report import features, moment_errors, plots, sections
+from cantelli.report import ranking as markers
+from cantelli.report.html import Page, Section, Tile
+from cantelli.report.tables import Part
+from cantelli.report.words import class_name, clipped, level, percent, printable, success
+
+_INTRODUCTION = (
+    "No rows were needed: these figures come from each class's averages and spreads alone. Many "
+    "shapes share those. The Gaussian figures take a bell curve, and the worst case takes any."
+)
+_EXACT = "Takes the means and spreads as exact, without the allowance that a limit makes."
+
+
+def ranking_page(
+    ranking: Ranking, top: int, notes: Sequence[str] = (), command: str = "Ranking.to_html()"
+) -> Page:
+    shown, setting = list(itertools.islice(ranking, top)), ranking.setting
+    best = next(iter(ranking))
+    name = "the value" if ranking.features == (0,) else clipped(best.feature, 60)
+    subject = f"A cut-off on {name}" if len(ranking) == 1 else f"The best feature, {name},"
+    finding, pictures = "The means are equal, so there is no cut-off.", []
+    if best.direction != "none":
+        found, spared = (
+            f"{success(rate.gaussian)} if Gaussian and {success(rate.worst_case)} at worst"
+            for rate in (best.sensitivity, best.specificity)
+        )
+        side = f"{best.direction} {markers.rule(best).split()[1]}"
+        finding = (
+            f"The cut-off picks {class_name(ranking.positive)} where {name} is {side}. The "
+            f"share of that class which this finds, its sensitivity, is {found}. The share of the "
+            f"other class which it spares, its specificity, is {spared}."
+        )
+        separation, score = Separation.from_marker(ranking, best), f"The score is {name}."
+        pictures = [sections.bad_case(separation, score, _EXACT, from_rows=False)]
+    table: list[Part] = [markers.marker_table(ranking, shown), markers.cutoffs(ranking, shown)]
+    return Page(
+        kind="Cantelli bound",
+        headline=_headline(subject, best.error, setting),
+        introduction=_INTRODUCTION,
+        tiles=_tiles(best.error, setting),
+        findings=[finding, markers.assumptions(ranking, shown)],
+        sections=[
+            Section("The cut-off" if len(ranking) == 1 else "The features, ranked", table),
+            *pictures,
+            _errors(f"Three rules on {name}", setting, best.rules, best.bayes),
+            sections.drift(moment_drift(best.rules, setting.priors, setting.guessing_error)),
+            sections.preparation(notes, markers.setting(ranking)),
+            _assumptions(setting, best.error),
+        ],
+        origin=_origin(command),
+    )
+
+
+def moments_page(errors: MomentErrors, command: str) -> Page:
+    classes, setting, safest = errors.classes, errors.setting, errors.safest
+    priors = highest_priors(classes, setting.confidence)
+    return Page(
+        kind="Cantelli bound",
+        headline=_headline(f"The {safest.name} rule", safest.total, setting),
+        introduction=_INTRODUCTION,
+        tiles=_tiles(safest.total, setting),
+        findings=[moment_errors.finding(errors), moment_errors.best_rule(errors)],
+        sections=[
+            _errors("How often each rule is wrong", setting, errors.rules, errors.bayes),
+            _closer_look(errors),
+            sections.drift(moment_drift(errors.rules, priors, setting.guessing_error)),
+            Section("The features, ranked", _features(errors)),
+            sections.preparation([], moment_errors.setting(errors)),
+            _assumptions(setting, safest.total),
+        ],
+        origin=_origin(command),
+    )
+
+
+def _headline(subject: str, error: Figure[float], setting: Setting) -> str:
+    if not error.beats(setting.guessing_error):
+        return f"{subject} may be no better than guessing, for all that these moments can show."
+    most = percent(error.safest, up=True)
+    if error.limit is None:
+        return f"{subject} is wrong at most {most} of the time, if these moments are exact."
+    return f"{subject} could be wrong up to {most} of the time."
+
+
+def _tiles(error: Figure[float], setting: Setting) -> list[Tile]:
+    informative = error.beats(setting.guessing_error)
+    return [
+        sections.gaussian_tile(error.gaussian),
+        sections.worst_tile(
+            error.worst_case, error.limit, setting.confidence, informative=informative
+        ),
+        sections.guessing_tile(setting.guessing_error),
+    ]
+
+
+def _errors(
+    title: str, setting: Setting, rules: Sequence[RuleErrors[float]], bayes: Figure[float]
+) -> Section:
+    assumes = "The worst cases assume that each class keeps its means and covariances."
+    picture = sections.errors(plots.moment_bars(rules), setting.guessing_error, assumes)
+    return Section(title, [picture, moment_errors.rule_table(setting, rules, bayes)])
+
+
+def _closer_look(errors: MomentErrors) -> Section:
+    classes, name = errors.classes, errors.safest.name
+    if len(classes) > 2:
+        return sections.confusion(errors.bounds[name].confusion, classes.labels, name, _EXACT)
+    # The features' moments fix those of a linear score alone.
+    name = "minimax" if name == "qda" else name
+    separation = Separation.from_linear_rule(errors.fitted[name], classes)
+    return sections.bad_case(separation, f"The score is that of {name}.", _EXACT, from_rows=False)
+
+
+def _features(errors: MomentErrors) -> list[Part]:
+    classes = errors.classes
+    if not errors.setting.guessing_error:  # one class has all the weight
+        return []
+    sds = np.sqrt([each.covariance.diagonal() for each in classes.moments])
+    names = classes.features or [str(index) for index in range(classes.dimension)]
+    return features.parts(ranked(errors.setting, names, classes.means, sds, classes.counts))
+
+
+def _assumptions(setting: Setting, error: Figure[float]) -> Section:
+    own = {"Worst case": "The largest error over all shapes with these moments, taken as exact."}
+    if error.limit is not None:
+        own["Limit"] = (
+            "The moments come from a sample. With approximately "
+            f"{level(setting.confidence)} confidence, the true worst case is no worse than this."
+        )
+    return sections.assumptions(["lda", "qda", "minimax"], own)
+
+
+def _origin(command: str) -> dict[str, str]:
+    return {"Seed": "None is needed", "Command": printable(command)}
