@@ -17,7 +17,7 @@ def solve(A, b, c, mean, covariance, *drift):
 
 def region(seed, d, kind, rank=None):
     *rest, covariance = problems.region(np.random.default_rng([seed, d]), d, kind, rank)
-    return *rest, covariance / 10
+    return *rest, covariance / 400
 
 
 def assert_within(witness, mean, covariance, shift, scale):
@@ -54,7 +54,7 @@ def test_agrees_with_a_search_over_means(kind, seed):
         lambda moved: oracle.worst_probability(A, b, c, moved, 1.21 * covariance),
         *(mean, covariance, 0.7),
     )
-    assert bound.upper == pytest.approx(expected, rel=1e-6)
+    assert bound.upper == pytest.approx(expected, rel=1e-6) and expected < 1
     assert bound.lower == pytest.approx(expected, rel=1e-6)
     assert_within(bound.witness, mean, covariance, 0.7, 1.1)
     probes = mean + 5 * np.random.default_rng(seed).normal(size=(500, 2))
@@ -172,6 +172,8 @@ def test_a_proof_holds_for_its_own_drift_only(kind):
         bound = ct.worst_case_bayes_error(three, drift=drift)
     elif kind == "union":
         bound = ct.worst_case_error(ct.rules.lda(three), three, drift=drift)
+    elif kind == "linear":
+        bound = solve(0, [1, 2], -9, [0, 0], np.eye(2), 0.5, 1.1)
     else:
         bound = solve(*region(1, 3, kind), 0.5, 1.1)
     assert bound.verify()
@@ -221,3 +223,14 @@ def test_refuses_a_bad_drift(options, message):
 def test_refuses_a_number_for_a_drift():
     with pytest.raises(ct.InputError, match=r"Drift\(shift=0.5\); got 0.3"):
         ct.worst_case_probability(ct.Quadratic(None, 1, -2), ct.Moments(0, 1), drift=0.3)
+
+
+def test_a_saddle_whose_bracket_stays_open_is_still_proved():
+    A, b, c = np.diag([1.0, -1.0]), np.array([0.0, 8.0]), -15.0
+    bounds = [solve(A, b, c, np.zeros(2), np.eye(2) / 4, shift) for shift in (0.5, 1, 1.5, 2)]
+    expected = oracle.highest_on_circle(
+        lambda moved: oracle.worst_probability(A, b, c, moved, np.eye(2) / 4),
+        *(np.zeros(2), np.eye(2) / 4, 2),
+    )
+    assert bounds[-1].lower * (1 - 1e-6) <= expected <= bounds[-1].upper < 1.05 * expected
+    assert all(each.verify() for each in bounds)

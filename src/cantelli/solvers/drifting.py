@@ -12,7 +12,7 @@ import numpy as np
 
 from cantelli.model.arrays import Floats, rounding
 from cantelli.model.ball import ball_top
-from cantelli.model.drift import Drift
+from cantelli.model.drift import Drift, half_space_margin
 from cantelli.model.linalg import eigh
 from cantelli.solvers.canonical import Canonical
 from cantelli.solvers.tail import Tail, solve_tail
@@ -21,6 +21,7 @@ from cantelli.solvers.worst_region import Certain, Curved, Worst, worst_region
 # q is raised by this share of its terms, which leaves the proof room for rounding.
 _ROOM = 1e-11
 _MOST_MOVES = 200
+_BLENDS = 0.0, 0.02, 0.1, 0.25, 0.5, 0.75, 1.0
 _LEAST_RADIUS = 1e-30  # a smaller shift is raised to this, whose square is safe to divide by
 
 
@@ -98,8 +99,23 @@ def _prove(
     form: Canonical, tail: Tail, radius: float, pull: float, room: float
 ) -> tuple[float, Floats, tuple[float, float]]:
     """The most that q can average on a part as heavy as the tail, and the proof of that."""
-    curvature, slope, mass = form.curvature, form.slope, tail.probability
-    bend, reach = _bend(curvature, tail), math.sqrt((1 - mass) / mass)
+    fitted, plain = _bend(form.curvature, tail), np.diag(form.curvature.clip(0))
+    best = math.inf, fitted, (0.0, 0.0)
+    for share in _BLENDS:  # the fitted bend is exact at the worst move, but may be loose elsewhere
+        bend = fitted + share * (plain - fitted)
+        excess, multipliers = _multipliers(form, bend, tail.probability, radius, pull, room)
+        if excess < best[0]:
+            best = excess, bend, multipliers
+        if excess <= -room / 4 or excess > best[0]:
+            break
+    return best
+
+
+def _multipliers(
+    form: Canonical, bend: Floats, mass: float, radius: float, pull: float, room: float
+) -> tuple[float, tuple[float, float]]:
+    """The least excess that this bend proves, and its multipliers."""
+    curvature, slope, reach = form.curvature, form.slope, half_space_margin(mass)
     highest = max(float(curvature.max()), 0.0)
 
     def excess(spare: float) -> tuple[float, tuple[float, float]]:
@@ -120,7 +136,7 @@ def _prove(
             best, spare = nearby, then
         else:
             step **= 0.4
-    return best[0], bend, best[1]
+    return best
 
 
 def _bend(curvature: Floats, tail: Tail) -> Floats:
