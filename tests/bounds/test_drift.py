@@ -226,11 +226,18 @@ def test_refuses_a_number_for_a_drift():
 
 
 def test_a_saddle_whose_bracket_stays_open_is_still_proved():
-    A, b, c = np.diag([1.0, -1.0]), np.array([0.0, 8.0]), -15.0
-    bounds = [solve(A, b, c, np.zeros(2), np.eye(2) / 4, shift) for shift in (0.5, 1, 1.5, 2)]
+    A, b, c = np.diag([1, -0.1]), np.array([0.0, 2.0]), -8.0
+    bounds = [solve(A, b, c, np.zeros(2), np.eye(2) / 4, shift) for shift in (0.9, 0.99, 1)]
     expected = oracle.highest_on_circle(
         lambda moved: oracle.worst_probability(A, b, c, moved, np.eye(2) / 4),
-        *(np.zeros(2), np.eye(2) / 4, 2),
+        *(np.zeros(2), np.eye(2) / 4, 1),
     )
     assert bounds[-1].lower * (1 - 1e-6) <= expected <= bounds[-1].upper < 1.05 * expected
     assert all(each.verify() for each in bounds)
+    assert bounds[0].upper < bounds[1].upper < bounds[2].upper
+
+
+@pytest.mark.parametrize(("slope", "shift"), [(1, 0.5), (4, 2), (6, 3)])
+def test_the_worst_move_can_leave_an_axis_of_symmetry(slope, shift):
+    bound = solve(np.diag([1, 0]), [0, slope], -40, np.zeros(2), np.eye(2), shift)
+    assert bound.lower == pytest.approx(bound.upper, rel=1e-6) and bound.verify()

@@ -165,3 +165,8 @@ def test_values_just_below_one_match_the_closed_form(curvature, slope, deficit):
     exact = float(ct.papers.cooke.closed_form(curvature, slope, constant, [1, 1]))
     assert exact - 1e-13 <= bound.upper <= exact + 2e-10
     assert bound.upper - bound.lower < 1e-7 and bound.verify()
+
+
+def test_a_boundary_beyond_the_range_of_squares():
+    _, bound = solve(np.diag([1.0, 0]), [0, 1], -1e300, [0, 0], np.eye(2))
+    assert 1e-300 <= bound.upper < 1e-100

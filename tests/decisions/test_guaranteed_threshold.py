@@ -90,3 +90,10 @@ def test_too_few_rows_vouch_for_no_threshold():
 def test_refuses_a_bad_rate(rate):
     with pytest.raises(ct.InputError, match=f"rate must be .* got {rate!r}"):
         ct.guaranteed_threshold(LINE, ct.Moments(0, 1), rate)
+
+
+@pytest.mark.parametrize(("rate", "value"), [(0.2, -1), (0.05, 0)])
+def test_a_bounded_score_under_drift(rate, value):
+    score, moments = ct.Quadratic(-np.diag([1, 9]), [0, 0], 0), ct.Moments([4, 0], np.eye(2))
+    cut = ct.guaranteed_threshold(score, moments, rate, drift=ct.Drift(1))
+    assert cut.value == pytest.approx(value, abs=1e-8) and cut.verify()

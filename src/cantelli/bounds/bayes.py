@@ -62,7 +62,7 @@ def worst_case_bayes_error(
     return BayesBound(upper, claim, solution, overlap.per_class, classes)
 
 
-def _still(classes: ClassMoments, budget: Budget) -> BayesBound[Certificate, Witness]:
+def _still(classes: ClassMoments, budget: Budget) -> BayesBound[Any, Witness]:
     is_pair = len(classes) == 2
     overlap = (
         PairOverlap(classes.moments, classes.priors) if is_pair else ManyOverlap(classes, budget)
@@ -74,10 +74,10 @@ def _still(classes: ClassMoments, budget: Budget) -> BayesBound[Certificate, Wit
 
 @dataclass(frozen=True, eq=False)
 class _Solution:
-    overlap: PairOverlap | ManyOverlap
+    overlap: PairOverlap | ManyOverlap | DriftedOverlap
     classes: ClassMoments
 
-    def certificate(self) -> tuple[Certificate, ...]:
+    def certificate(self) -> tuple[Certificate | Hinges, ...]:
         return self.overlap.certificate()
 
     risks = certificate
@@ -99,19 +99,9 @@ class _Solution:
 
 
 @dataclass(frozen=True, eq=False)
-class _DriftedSolution:
-    overlap: DriftedOverlap
-    classes: ClassMoments
+class _DriftedSolution(_Solution):
     budget: Budget
     drift: Drift
-
-    def certificate(self) -> tuple[Certificate | Hinges, ...]:
-        return self.overlap.certificate()
-
-    risks = certificate
-
-    def witness(self) -> tuple[Witness, ...]:
-        return self.overlap.witness()
 
     def limit(self, confidence: float, fixed_rule: bool) -> float | None:
         check_confidence(confidence)

@@ -31,25 +31,24 @@ class DriftedOverlap:
     def __init__(self, classes: ClassMoments, budget: Budget, drift: Drift) -> None:
         count, priors = len(classes), classes.priors
         slopes = np.zeros((count, count, classes.dimension))
-        levels, shares, means = np.zeros((3, count, count))
+        levels, shares, doubts = np.zeros((3, count, count))
         # One start for the search moves each class towards the class that it overlaps most.
         moves, most = [np.zeros(each.whitening.rank) for each in classes.moments], np.zeros(count)
         for i, j in itertools.combinations(range(count), 2):
             pair = _DriftedPair([classes.moments[i], classes.moments[j]], priors[[i, j]], drift)
-            places, value = ([i, j], [j, i]), priors[[i, j]] @ pair.means
-            (slopes[places], levels[places], shares[places]), means[places] = (
-                pair.hinges,
-                pair.means,
-            )
+            places = [i, j], [j, i]
+            slopes[places], levels[places], shares[places] = pair.hinges
+            doubts[places] = pair.doubt
             for index, move in zip((i, j), pair.moves, strict=True):
-                if value > most[index]:
-                    moves[index], most[index] = move, value
+                if pair.value > most[index]:
+                    moves[index], most[index] = move, pair.value
         rivals = ~np.eye(count, dtype=bool)
-        self.per_class: Floats = means.sum(axis=1)
-        self._certificate: tuple[Certificate | Hinges, ...] = tuple(
-            Hinges(mean, *(each[own, rivals[own]] for each in (slopes, levels, shares)))
-            for own, mean in enumerate(classes.means)
-        )
+        self.per_class, hinges = np.zeros(count), []
+        for own, each in enumerate(classes.moments):
+            row = own, rivals[own]
+            hinges.append(Hinges(each.mean, slopes[row], levels[row], shares[row]))
+            self.per_class[own] = hinges_mean(hinges[own], each, drift, doubts[row])
+        self._certificate: tuple[Certificate | Hinges, ...] = tuple(hinges)
         self._worst: PairOverlap | ManyOverlap = pair.overlap
         if count == 2:
             return
@@ -81,7 +80,7 @@ class DriftedOverlap:
 class _DriftedPair:
     """Both means move straight towards the point that the two classes then share.
 
-    ``hinges`` holds the slopes, levels and shares of the two risks, and ``means`` their means.
+    ``hinges`` holds the slopes, levels and shares of the two risks, and ``value`` their worth.
     """
 
     def __init__(self, both: Sequence[Moments], priors: Floats, drift: Drift) -> None:
@@ -89,7 +88,8 @@ class _DriftedPair:
         self.moves = _worst_moves(pencil, both, priors, drift)
         moved = [each.moved(move, drift.scale) for each, move in zip(both, self.moves, strict=True)]
         self.overlap = PairOverlap(moved, priors)
-        self.means = lost = np.eye(2)[priors.argmin()]
+        self.doubt = float(pencil.apart)  # such classes meet only by what rounding hides
+        self.value, lost = float(priors.min()), np.eye(2)[priors.argmin()]
         self.hinges = np.zeros((2, both[0].dimension)), lost, lost.clip(_NO_SHARE)
         first, second = self.overlap.certificate()
         if not len(first.axes):
@@ -98,12 +98,12 @@ class _DriftedPair:
         shares = 1 / np.array([first.matrix[0, 0], second.matrix[0, 0]])
         level = first.matrix[0, 1] * shares[0] + slopes[0] @ (both[0].mean - first.center)
         levels = np.array([level, 1 - level - slopes[0] @ (both[1].mean - both[0].mean)])
-        means = np.zeros(2)
-        for i, each in enumerate(both):  # classes that are apart meet only by what rounding hides
+        value = 0.0
+        for i, each in enumerate(both):
             hinge = Hinges(each.mean, slopes[[i]], levels[[i]], shares[[i]])
-            means[i] = hinges_mean(hinge, each, drift, doubt=float(pencil.apart))
-        if priors @ means < priors.min():
-            self.hinges, self.means = (slopes, levels, shares), means
+            value += priors[i] * hinges_mean(hinge, each, drift, self.doubt)
+        if value < self.value:
+            self.hinges, self.value = (slopes, levels, shares), value
 
 
 def _worst_moves(

@@ -112,7 +112,7 @@ class Bound(Generic[C, W]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class _ClassBound(Bound[tuple[C, ...], tuple[W, ...]]):
+class ClassBound(Bound[tuple[C, ...], tuple[W, ...]]):
     """A worst-case error: the prior-weighted sum of `per_class`, which is in label order."""
 
     per_class: Floats
@@ -130,7 +130,7 @@ class _ClassBound(Bound[tuple[C, ...], tuple[W, ...]]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ErrorBound(_ClassBound[Certificate, Witness]):
+class ErrorBound(ClassBound[Certificate, Witness]):
     """The worst-case error of a rule.
 
     ``confusion[i, j]`` is the most often that class j's score can beat that of the true class i.
@@ -140,7 +140,7 @@ class ErrorBound(_ClassBound[Certificate, Witness]):
     confusion: Floats
 
 
-class BayesBound(_ClassBound[C, W]):
+class BayesBound(ClassBound[C, W]):
     """The worst-case Bayes error. `per_class` is what `rule` guarantees on each class."""
 
     solution: BayesSolution[C, W]

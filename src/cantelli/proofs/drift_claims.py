@@ -151,7 +151,7 @@ class DriftBayesClaim:
         return spans
 
 
-def hinges_mean(risk: Hinges, moments: Moments, drift: Drift, doubt: float) -> float:
+def hinges_mean(risk: Hinges, moments: Moments, drift: Drift, doubt: float | Floats) -> float:
     """The most that the risk can average, with ``doubt`` times the variance that rounding hides."""
     terms = np.sum((risk.slopes * moments.whitening.deviations) ** 2, axis=1)
     variances = np.sum((risk.slopes @ moments.whitening.factor) ** 2, axis=1)

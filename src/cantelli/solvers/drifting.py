@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cantelli.model.arrays import Floats, rounding
-from cantelli.model.ball import ball_top
+from cantelli.model.ball import ball_top, shortened
 from cantelli.model.drift import Drift, half_space_margin
 from cantelli.model.linalg import eigh
 from cantelli.solvers.canonical import Canonical
@@ -61,6 +61,10 @@ def worst_drift(form: Canonical, drift: Drift | None, *, strict: bool) -> Drifte
 
 def _curved(form: Canonical, radius: float) -> Drifted:
     move = ball_top(form.curvature, form.slope, radius)[0]
+    if form.curvature.max() > 0:  # a start on a ridge would stay there
+        axis = form.curvature.argmax()
+        move[axis] += math.copysign(radius, form.slope[axis])
+        move = shortened(move, radius)
     room = lift = _ROOM * (abs(form.constant) + 2 * float(np.abs(form.slope) @ np.abs(move)))
     worst_move = None
     for _ in range(60):
@@ -86,12 +90,14 @@ def _climb(
         tail = solve_tail(curvature, moved.slope, moved.constant)
         if tail is None:
             break
-        tilt = slope + curvature * tail.worst_part()[1]
+        center = tail.worst_part()[1]
+        tilt = slope + curvature * center
         better, pull = ball_top(curvature, tilt, radius)
         gain = (curvature * (better + move) + 2 * tilt) @ (better - move)
         if gain <= 1e-3 * room or step == _MOST_MOVES:
             break
-        move = better
+        # A convex region's part is one point, and it is quicker to head straight for it.
+        move = better if curvature.max() > 0 else shortened(move + center, radius)
     return move, tail, pull
 
 
@@ -130,7 +136,7 @@ def _multipliers(
 
     spare = max(pull - highest, 0.0) + room / 8 / radius**2 + rounding(0) * highest
     best, step = excess(spare), 2.0
-    while best[0] > -room / 4 and step > 1 + 1e-7:  # the excess is convex in the multiplier
+    while best[0] > -room / 4 and step > 1 + 1e-4:  # the excess is convex in the multiplier
         nearby, then = min((excess(each), each) for each in (spare * step, spare / step))
         if nearby[0] < best[0] - room / 100:
             best, spare = nearby, then

@@ -116,6 +116,8 @@ def solve_tail(curvature: Floats, slope: Floats, constant: float) -> Tail | None
     curvatures = curvature.tolist()
     lift = sum(value for value in curvatures if value > 0)
     norm = math.hypot(*slope.tolist())
+    # A nearer boundary is the safe side, and keeps the squares of the poles within range.
+    constant = max(constant, -max(1e130 * lift, 1e65 * norm))
     scale = binary_scale(max(-constant, norm))
     if constant + lift >= -_EXTREME * scale:
         return None
