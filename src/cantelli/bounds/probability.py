@@ -1,7 +1,7 @@
 """The worst-case probability of one quadratic region."""
 
 from cantelli.bounds.drifted_region import DriftedRegion
-from cantelli.bounds.region import RegionSolution, region_limit, unwhitened
+from cantelli.bounds.region import RegionSolution
 from cantelli.model.drift import Drift, as_drift
 from cantelli.model.moments import Moments
 from cantelli.model.quadratic import Quadratic
@@ -11,8 +11,6 @@ from cantelli.proofs.certificate import Certificate
 from cantelli.proofs.drift_claims import DriftRegionClaim
 from cantelli.proofs.region_claim import RegionClaim
 from cantelli.proofs.witness import Witness
-
-__all__ = ["region_bound", "region_limit", "unwhitened", "worst_case_probability"]
 
 
 def worst_case_probability(

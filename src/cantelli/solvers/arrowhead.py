@@ -34,7 +34,7 @@ def _unit_circle() -> tuple[Complexes, Complexes]:
 _NODES, _WEIGHTS = _unit_circle()
 _MOMENTS = _WEIGHTS * _NODES
 _DISTANT = 100.0
-_CACHED = 2**15  # complex numbers at a time, so that the work stays in the processor's cache
+_CACHED = 2**16  # complex numbers at a time, so that the work stays in the processor's cache
 _EXPONENTS = 2200  # more than floats have
 
 
@@ -53,11 +53,9 @@ class _Table(NamedTuple):
 
     def rise(self, corner: Lanes) -> tuple[Lanes, Lanes, Lanes]:
         inverse = self.inverse_f(corner)
-        return (
-            dot(inverse, self.trace_weights).real * self.diameter,
-            dot(inverse, _WEIGHTS).real,
-            -dot(inverse * inverse, _WEIGHTS).real / self.diameter,
-        )
+        rise, rate = dot(inverse, self.trace_weights).real, dot(inverse, _WEIGHTS).real
+        inverse *= inverse
+        return rise * self.diameter, rate, -dot(inverse, _WEIGHTS).real / self.diameter
 
 
 def _tabulate(curvature: Floats, squares: Floats, reach: Lanes) -> _Table:

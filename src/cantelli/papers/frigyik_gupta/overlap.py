@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from cantelli.bounds.bayes import worst_case_bayes_error
-from cantelli.bounds.probability import unwhitened
+from cantelli.bounds.region import unwhitened
 from cantelli.model.arrays import Floats
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.moments import Moments
