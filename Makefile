@@ -33,6 +33,7 @@ bench: .venv/has-bench
 coverage: .venv/has-package
 	$(BIN)/python benchmarks/coverage_study.py
 	$(BIN)/python benchmarks/score_coverage.py
+	$(BIN)/python benchmarks/published_coverage.py
 
 .venv/has-package: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import cantelli as ct
 
@@ -23,3 +24,9 @@ def test_subpackages_load_on_first_use():
     code = "import cantelli as ct; ct.papers.cooke.upper_bound, ct.univariate.has_measure"
     subprocess.run([sys.executable, "-c", code], check=True)
     assert not hasattr(ct, "nothing")
+
+
+def test_every_public_name_loads_and_is_in_the_reference():
+    reference = (Path(__file__).parents[1] / "docs/api.md").read_text().replace(".", " ").split()
+    for name in ct.__all__:
+        assert getattr(ct, name).__doc__ and name in reference and name in dir(ct)

@@ -12,6 +12,7 @@ from cantelli.bounds.probability import worst_case_probability
 from cantelli.gaussian.error import GaussianError, gaussian_bayes_error, gaussian_error
 from cantelli.gaussian.probability import gaussian_probability
 from cantelli.model.class_moments import ClassMoments
+from cantelli.model.drift import Drift
 from cantelli.model.errors import CantelliError, InputError, MomentError, ProofError
 from cantelli.model.moments import Moments
 from cantelli.model.quadratic import Quadratic
@@ -25,24 +26,28 @@ if TYPE_CHECKING:
     from cantelli import papers, univariate
     from cantelli.audits.scores import audit_scores
     from cantelli.bounds.batch import worst_case_probabilities
+    from cantelli.decisions.order_statistic import order_statistic_threshold
+    from cantelli.decisions.ranked import Ranking
     from cantelli.decisions.ranking import rank_features
-    from cantelli.decisions.roc import worst_case_roc
-    from cantelli.decisions.threshold import guaranteed_threshold
+    from cantelli.decisions.roc import Roc, worst_case_roc
+    from cantelli.decisions.threshold import Threshold, guaranteed_threshold
     from cantelli.decisions.tolerance import drift_tolerance
     from cantelli.estimator.classifier import MinimaxClassifier
     from cantelli.io.moments_file import read_moments, write_moments
     from cantelli.io.summarize import summarize
-    from cantelli.model.drift import Drift
 
 __version__ = "0.1.0"
 
 # What an audit never needs loads on first use, from these modules.
 _LAZY = {
-    "Drift": "model.drift",
     "MinimaxClassifier": "estimator.classifier",
+    "Ranking": "decisions.ranked",
+    "Roc": "decisions.roc",
+    "Threshold": "decisions.threshold",
     "audit_scores": "audits.scores",
     "drift_tolerance": "decisions.tolerance",
     "guaranteed_threshold": "decisions.threshold",
+    "order_statistic_threshold": "decisions.order_statistic",
     "rank_features": "decisions.ranking",
     "read_moments": "io.moments_file",
     "summarize": "io.summarize",
@@ -68,7 +73,10 @@ __all__ = [
     "ProofError",
     "Quadratic",
     "RandomizedRule",
+    "Ranking",
+    "Roc",
     "Rule",
+    "Threshold",
     "Witness",
     "audit",
     "audit_scores",
@@ -77,6 +85,7 @@ __all__ = [
     "gaussian_error",
     "gaussian_probability",
     "guaranteed_threshold",
+    "order_statistic_threshold",
     "papers",
     "rank_features",
     "read_moments",

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cantelli.bounds.probability import worst_case_probability
-from cantelli.model.arrays import Floats, _real, rounding
+from cantelli.model.arrays import Floats, as_reals, rounding
 from cantelli.model.covariance import plain_factors
 from cantelli.model.drift import Drift, as_drift, half_space_bound
 from cantelli.model.errors import InputError
@@ -71,7 +71,7 @@ def worst_case_probabilities(
 
 def _broadcast(given: dict[str, tuple[ArrayLike, int]]) -> tuple[tuple[int, ...], list[Floats]]:
     """The batch's shape, and a view of each array with all of those axes."""
-    arrays = [_real(values, name) for name, (values, _) in given.items()]
+    arrays = [as_reals(values, name) for name, (values, _) in given.items()]
     arrays = [
         np.array(a, copy=None, ndmin=r) for a, (_, r) in zip(arrays, given.values(), strict=True)
     ]

@@ -34,7 +34,7 @@ def binary_scale(size: float) -> float:
 
 def as_floats(values: ArrayLike, what: str, *, ndim: int = 0) -> Floats:
     """Return a finite, read-only copy of ``values`` with at least ``ndim`` dimensions."""
-    array = np.array(_real(values, what), ndmin=ndim, order="C")
+    array = np.array(as_reals(values, what), ndmin=ndim, order="C")
     if (index := _first_non_finite(array)) is not None:
         where = f" at index {', '.join(map(str, index))}" if index else ""
         raise InputError(f"{what} must be finite, but holds {array[index]}{where}.")
@@ -63,7 +63,7 @@ def as_rows(X: ArrayLike, *, width: int | None = None, gaps: bool = False) -> Fl
 
     With ``gaps``, it may hold NaN.
     """
-    rows = _real(X, "X")
+    rows = as_reals(X, "X")
     if rows.ndim < 2:
         rows = rows.reshape((-1, 1) if width in (None, 1) else (1, -1))
     if rows.ndim != 2 or not rows.shape[1] or width not in (None, rows.shape[1]):
@@ -91,7 +91,7 @@ def row_blocks(X: Any, step: int) -> Iterator[tuple[int, Floats]]:
     # A frame is dear to slice, so several blocks are converted at once.
     stride = step * (1 if isinstance(X, np.ndarray) else _FRAME_CELLS // (step * X.shape[1]) + 1)
     for start in range(0, X.shape[0], stride):
-        rows = _real(getattr(X, "iloc", X)[start : start + stride], "X")
+        rows = as_reals(getattr(X, "iloc", X)[start : start + stride], "X")
         yield from ((start + at, rows[at : at + step]) for at in range(0, len(rows), step))
 
 
@@ -126,7 +126,8 @@ def positions(names: Sequence[Name], among: Sequence[Name], mismatch: str) -> li
     return [place[name] for name in names]
 
 
-def _real(values: ArrayLike, what: str) -> Floats:
+def as_reals(values: ArrayLike, what: str) -> Floats:
+    """Return ``values`` as floats, without copying them. NaN and infinity pass."""
     try:
         array = np.asarray(values)
         if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
@@ -136,7 +137,7 @@ def _real(values: ArrayLike, what: str) -> Floats:
         return array.astype(np.float64, copy=False)
     except (TypeError, ValueError) as error:
         for name in column_names(values) or ():
-            _real(values[name], f"column {name!r} of {what}")  # type: ignore[index,call-overload]
+            as_reals(values[name], f"column {name!r} of {what}")  # type: ignore[index,call-overload]
         raise InputError(
             f"{what} must be a dense array of real numbers, with none missing: {error}."
         ) from None

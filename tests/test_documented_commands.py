@@ -1,0 +1,67 @@
+"""Every command in the README, the manual and --help runs, and prints what is shown under it."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cantelli as ct
+from cantelli.cli import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("src/*/cli/*.py"))]
+# A command, perhaps on several lines. After a prompt, the rest of the block is its output.
+COMMAND = re.compile(r"^ *(\$ |Example: |- )?`?cantelli (\w+ (?:\\\n|[^`\n])*)`?$", re.MULTILINE)
+
+
+def documented():
+    found = {}
+    for page in PAGES:
+        text = page.read_text()
+        for match in COMMAND.finditer(text):
+            shown = text[match.end() :].partition("```")[0] if match[1] == "$ " else ""
+            words = shlex.split(re.sub(r"\\+\n", " ", match[2]), comments=True)
+            found.setdefault(tuple(words), []).extend(shown.split("\n"))
+    return found
+
+
+DOCUMENTED = documented()
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory, cancer):
+    """The files that the examples name."""
+    folder, (X, y) = tmp_path_factory.mktemp("files"), cancer
+    tumours = X.assign(diagnosis=y, patient=[f"P{row // 2}" for row in range(len(y))])
+    tumours.to_csv(folder / "tumours.csv", index_label="id")
+    tumours[:300].to_csv(folder / "north.csv", index=False)
+    tumours[300:].to_csv(folder / "south.csv.gz", index=False)
+    ct.write_moments(ct.ClassMoments.from_data(X, y), folder / "moments.json")
+
+    truth = np.repeat([0, 1], [900, 100])
+    scores = np.random.default_rng(0).normal(0.2 + 0.6 * truth, 0.1)
+    for name, labels in (("test.csv", ["no", "yes"]), ("risk.csv", ["good", "bad"])):
+        pd.DataFrame({"y": np.take(labels, truth), "p": scores}).to_csv(folder / name, index=False)
+    ct.write_moments(ct.ClassMoments([[0, 0], [30, 30]], [np.eye(2)] * 2), folder / "noise.json")
+    markers = re.search(r"feature,class,[^`]*", (ROOT / "docs/published.md").read_text())
+    (folder / "markers.csv").write_text(markers[0])
+    return folder
+
+
+def test_every_command_has_an_example_in_its_help():
+    for name in ("audit", "bound", "threshold", "summarize", "reproduce"):
+        examples = COMMAND.findall((ROOT / f"src/cantelli/cli/{name}.py").read_text())
+        assert {example.split()[0] for _, example in examples} == {name}
+
+
+@pytest.mark.parametrize("arguments", DOCUMENTED, ids=" ".join)
+def test_a_documented_command(arguments, files, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(shutil.copytree(files, tmp_path / "here"))
+    status = main(arguments)
+    out, err = capsys.readouterr()
+    assert status == 0 or (status == 1 and "Gate failed" in err), err
+    assert set(DOCUMENTED[arguments]) - {"", "..."} <= set(out.split("\n"))
