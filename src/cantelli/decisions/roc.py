@@ -98,9 +98,18 @@ class Roc:
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the curve on these matplotlib axes, or on new ones, and return them."""
-        from cantelli.report.roc_plot import draw_roc
+        from cantelli.report import plots  # matplotlib is slow to load
 
-        return draw_roc(self, ax)
+        return plots.guaranteed_roc(self, ax)
+
+    def detection(self, rate: float) -> float:
+        """The best true positive rate among the thresholds that keep to a false positive rate."""
+        return float(self.true_positive_rate.max(where=self.false_positive_rate <= rate, initial=0))
+
+    def _repr_html_(self) -> str:
+        from cantelli.report import bounds, html
+
+        return html.fragment(bounds.roc_parts(self))
 
     def __repr__(self) -> str:
         return f"Roc(positive={self.positive!r}, points={len(self.thresholds)}, auc={self.auc:.6g})"

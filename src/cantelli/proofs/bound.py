@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Generic, Protocol, TypeVar, cast
 
 from cantelli.model.arrays import Floats
 from cantelli.model.class_moments import ClassMoments
@@ -14,6 +14,9 @@ from cantelli.proofs.checks import Span
 from cantelli.proofs.overlap import shared_masses
 from cantelli.proofs.randomized_rule import RandomizedRule, Risk
 from cantelli.proofs.witness import Witness
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 C = TypeVar("C")
 W = TypeVar("W")
@@ -122,6 +125,11 @@ class ClassBound(Bound[tuple[C, ...], tuple[W, ...]]):
     def labels(self) -> tuple[Hashable, ...]:
         return self.classes.labels
 
+    def _repr_html_(self) -> str:
+        from cantelli.report import bounds, html
+
+        return html.fragment(bounds.error_parts(self))
+
     def _check_upper(self, means: Sequence[Span]) -> None:
         for label, mean, value in zip(self.labels, means, self.per_class.tolist(), strict=True):
             _require_mean(mean, value, f"the error of class {label!r}")
@@ -138,6 +146,12 @@ class ErrorBound(ClassBound[Certificate, Witness]):
     """
 
     confusion: Floats
+
+    def plot_confusion(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw `confusion` on ``ax``, or on new axes, and return them."""
+        from cantelli.report import plots  # matplotlib is slow to load
+
+        return plots.confusion(self.confusion, self.labels, ax)
 
 
 class BayesBound(ClassBound[C, W]):

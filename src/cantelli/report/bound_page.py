@@ -73,7 +73,7 @@ def moments_page(errors: MomentErrors, command: str) -> Page:
         headline=_headline(f"The {safest.name} rule", safest.total, setting),
         introduction=_INTRODUCTION,
         tiles=_tiles(safest.total, setting),
-        findings=[moment_errors.finding(errors), moment_errors.best_rule(errors)],
+        findings=[moment_errors.finding(errors)],
         sections=[
             _errors("How often each rule is wrong", setting, errors.rules, errors.bayes),
             _closer_look(errors),
@@ -116,12 +116,14 @@ def _errors(
 
 def _closer_look(errors: MomentErrors) -> Section:
     classes, name = errors.classes, errors.safest.name
+    assumes = _EXACT + " It is in sample, and leans low." * (classes.counts is not None)
     if len(classes) > 2:
-        return sections.confusion(errors.bounds[name].confusion, classes.labels, name, _EXACT)
+        return sections.confusion(errors.bounds[name].confusion, classes.labels, name, assumes)
     # The features' moments fix those of a linear score alone.
-    name = "minimax" if name == "qda" else name
+    linear = (rule for rule in errors.rules if errors.fitted[rule.name].is_linear)
+    name = min(linear, key=lambda rule: rule.total.safest).name
     separation = Separation.from_linear_rule(errors.fitted[name], classes)
-    return sections.bad_case(separation, f"The score is that of {name}.", _EXACT, from_rows=False)
+    return sections.bad_case(separation, f"The score is that of {name}.", assumes, from_rows=False)
 
 
 def _features(errors: MomentErrors) -> list[Part]:

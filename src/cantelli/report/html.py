@@ -11,6 +11,7 @@ import jinja2
 from cantelli import __version__
 from cantelli.io.atomic import write_atomically
 from cantelli.report.tables import Part
+from cantelli.report.words import clipped
 
 
 class Picture(NamedTuple):
@@ -82,4 +83,4 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-_TEMPLATES.filters["kind"] = lambda part: type(part).__name__
+_TEMPLATES.filters.update(clipped=clipped, kind=lambda part: type(part).__name__)

@@ -10,10 +10,10 @@ from cantelli.report.words import class_name, counted, level, percent, printable
 
 def parts(errors: MomentErrors) -> list[Part]:
     table = rule_table(errors.setting, errors.rules, errors.bayes)
-    return [setting(errors), table, finding(errors), best_rule(errors)]
+    return [setting(errors), table, finding(errors), _best_rule(errors)]
 
 
-def best_rule(errors: MomentErrors) -> str:
+def _best_rule(errors: MomentErrors) -> str:
     text = bayes(errors.bayes, digits=6 if len(errors.classes) == 2 else 3)  # more are sampled
     return text if errors.classes.counts is None else f"In sample, t{text[1:]}"
 

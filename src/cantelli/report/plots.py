@@ -20,6 +20,7 @@ from cantelli.audits.result import Audit
 from cantelli.audits.separation import Separation
 from cantelli.decisions.figures import RuleErrors
 from cantelli.decisions.ranked import Marker, Ranking
+from cantelli.decisions.roc import Roc
 from cantelli.model.arrays import Floats
 from cantelli.model.errors import InputError
 from cantelli.report.canvas import VERBATIM, axes, legible
@@ -116,27 +117,29 @@ def scores(
 
 
 def roc(
-    separation: Separation,
-    ax: Axes | None = None,
-    spell: Callable[[object], str] = legible,
+    separation: Separation, ax: Axes | None = None, spell: Callable[[object], str] = legible
 ) -> Axes:
     """A dot on each curve marks the cut-off."""
-    ax, keys = axes(ax), {}
+    ax = axes(ax)
     curves = separation.seen_roc, separation.gaussian_roc, separation.worst_roc
     for (name, color), dashes, curve in zip(_BASES.items(), ("-", "--", "-"), curves, strict=True):
         if curve is not None:
             label = f"{name}: AUC {area(curve.auc)}"
             width = 2.2 if color == WORST else 1.5
-            (keys[label],) = ax.plot(*curve[:2], dashes, color=color, lw=width, clip_on=False)
+            ax.plot(*curve[:2], dashes, color=color, lw=width, clip_on=False, label=label)
             ax.plot(*curve.at_cutoff, "o", color=color, mec="white", clip_on=False, zorder=4)
     negative, positive = (spell(clipped(class_name(each), 20)) for each in separation.labels)
-    ax.set_xlabel(f"False alarms among {negative}", **VERBATIM)
-    ax.set_ylabel(f"Detected among {positive}", **VERBATIM)
-    ax.plot([0, 1], [0, 1], **_GUIDE)
-    ax.set(xlim=(0, 1), ylim=(0, 1))
-    _percentages(ax.xaxis, ax.yaxis)
-    ax.legend(keys.values(), keys, loc="lower right", fontsize="small", edgecolor="none")
-    return ax
+    return _roc_frame(ax, f"False alarms among {negative}", f"Detected among {positive}")
+
+
+def guaranteed_roc(curve: Roc, ax: Axes | None = None) -> Axes:
+    """In steps, as a straight line between two points would promise more than either."""
+    ax, true = axes(ax), [0, *curve.true_positive_rate]
+    corners = [0, *curve.false_positive_rate, 1, 1], [*true, true[-1], 1]
+    label = f"Worst case: AUC at least {area(curve.auc, down=True)}"
+    ax.plot(*corners, drawstyle="steps-post", color=WORST, lw=2.2, clip_on=False, label=label)
+    positive = legible(class_name(curve.positive))
+    return _roc_frame(ax, "False alarms, at most", f"Detected among {positive}, at least")
 
 
 def drift(curves: DriftCurves, ax: Axes | None = None, max_error: float | None = None) -> Axes:
@@ -203,6 +206,16 @@ def marker_roc(ranking: Ranking, marker: Marker, ax: Axes | None) -> Axes:
 def marker_drift(ranking: Ranking, marker: Marker, ax: Axes | None) -> Axes:
     setting = ranking.setting
     return drift(moment_drift(marker.rules, setting.priors, setting.guessing_error), ax)
+
+
+def _roc_frame(ax: Axes, across: str, up: str) -> Axes:
+    ax.plot([0, 1], [0, 1], **_GUIDE)
+    ax.set(xlim=(0, 1), ylim=(0, 1))
+    ax.set_xlabel(across, **VERBATIM)
+    ax.set_ylabel(up, **VERBATIM)
+    _percentages(ax.xaxis, ax.yaxis)
+    ax.legend(loc="lower right", fontsize="small", edgecolor="none")
+    return ax
 
 
 def _label(

@@ -16,7 +16,7 @@ from cantelli.report.tables import Part, Row, Table
 from cantelli.report.words import called, class_name, clipped, level, percent, printable
 
 # More would not fit a page, and fewer need no list of the worst pairs.
-_MOST_CLASSES, _FEW_CLASSES, _PAIRS = 30, 5, 8
+_MOST_CLASSES, _FEW_CLASSES, _PAIRS = 26, 5, 8
 
 _RULES = {
     "lda": "Linear discriminant analysis: straight boundaries, as if the classes had one spread.",
