@@ -195,3 +195,12 @@ def test_a_mean_on_the_crest_of_a_singular_class(rng):
         exact = ct.worst_case_probability(q, moments).upper
         for whiten in (True, False):
             assert cooke.upper_bound(q, moments, whiten=whiten).value >= exact
+
+
+def test_a_turned_problem_stays_exact_when_its_terms_span_many_decades(rng):
+    A, moments = np.array([5e-8, -1e4, 5e-6, -5e5]), ct.Moments(np.zeros(4), np.eye(4))
+    for _ in range(20):
+        turn = np.linalg.qr(rng.normal(size=(4, 4)))[0]
+        q = ct.Quadratic(turn * A @ turn.T, 6 * turn[:, 0], -3e7)
+        exact = ct.worst_case_probability(q, moments).upper
+        assert exact <= cooke.upper_bound(q, moments).value <= exact * (1 + 1e-4)

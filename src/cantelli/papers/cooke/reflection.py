@@ -1,5 +1,6 @@
 """Section 4's reflections: keep one axis of q as x1, and make the others symmetric."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -58,10 +59,13 @@ def _choices(
     total = np.add.reduceat(np.vecdot(spread, spread), starts)
     a, pull, up = curvature * along, slope * np.sqrt(along), np.maximum(curvature, 0)
     size = max(min(abs(form.constant), np.abs(a).max()), pull.max())
-    to_level, to_lift = _cost_of_centering(curvature, slope, pull, _FAINT * size)
+    depth = abs(form.constant)
+    steepness = math.hypot(pull.max(), math.sqrt(depth) * math.sqrt(up @ total))
+    reach = max(depth / max(steepness, 1e-100 * depth, 1e-300) / 2, 1.0)
+    to_level, to_lift = _cost_of_centering(curvature, slope, pull, _FAINT * size, reach)
 
     own = up * np.maximum(total - along, 0) + excess
-    constant = form.constant + 4 * form.noise + rounding(len(order)) * abs(form.constant)
+    constant = form.constant + 4 * form.noise + rounding(len(order)) * depth
     level = constant + own + _sum_of_others(up * total + to_level)
     lift = own + _sum_of_others(up * total + to_lift)
     numbers = np.column_stack([a, 2 * pull, level, lift]).tolist()
@@ -69,19 +73,20 @@ def _choices(
 
 
 def _cost_of_centering(
-    curvature: Floats, slope: Floats, pull: Floats, faint: float
+    curvature: Floats, slope: Floats, pull: Floats, faint: float, reach: float
 ) -> tuple[Floats, Floats]:
     """What each axis adds to the level and the lift, once measured from its vertex.
 
     Reflection about the vertex adds the squared distance from the mean to the variance. A flat
-    axis with a slope has no vertex, and costs infinitely much unless it is x1.
+    axis with a slope has no vertex, and costs infinitely much unless it is x1. ``reach`` is
+    about how many deviations away the region lies.
     """
     with np.errstate(divide="ignore", over="ignore"):
         height = slope * (slope / np.where(slope > 0, np.abs(curvature), 1.0))
-    # A faint slope is covered by a faint parabola instead: 2 z <= (z + 1)**2 - 1.
-    covered = (pull <= faint) & (2 * pull < height)
-    to_level = np.where(covered, pull, np.where(curvature > 0, 0.0, height))
-    to_lift = np.where(covered, 2 * pull, np.where(curvature > 0, height, 0.0))
+    # A faint slope is covered by a faint parabola instead: 2 z <= z**2 / reach + reach.
+    covered = (pull <= faint) & (2 * pull * np.where(curvature > 0, 1 / reach, reach) < height)
+    to_level = np.where(covered, pull * (reach + 1 / reach), np.where(curvature > 0, 0.0, height))
+    to_lift = np.where(covered, pull / reach, np.where(curvature > 0, height, 0.0))
     return to_level, to_lift
 
 
