@@ -41,12 +41,6 @@ class RegionSolution:
             return embedded(matrix, np.empty((len(self.form.slope), 0))), multiplier
         return embedded(matrix, self.form.rotation), multiplier
 
-    @property
-    def steepness(self) -> float:
-        """How far the certificate's floor falls within one deviation."""
-        bend = float(np.abs(self.form.curvature).max(initial=0.0))
-        return bend and bend * self.whitened_certificate[1]
-
     def witness(self) -> Witness:
         atoms, weights = self._worst.atoms()
         rotation = self.form.rotation

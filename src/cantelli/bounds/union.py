@@ -11,8 +11,8 @@ from cantelli.proofs.certificate import Certificate, UnionCertificate
 from cantelli.proofs.witness import Witness
 from cantelli.solvers.atoms import fill
 
-# A region so slight, or with so little interior, is only added on to the others.
-_SLIGHT, _STEEP = 1e-13, 1e11
+# A region so slight is only added on to the others.
+_SLIGHT = 1e-13
 
 
 class UnionSolution:
@@ -31,9 +31,7 @@ class UnionSolution:
             return
 
         joint = {
-            rival: each
-            for rival, each in singles.items()
-            if each.probability > _SLIGHT * largest and each.steepness < _STEEP * largest
+            rival: each for rival, each in singles.items() if each.probability > _SLIGHT * largest
         }
         if len(joint) < 2:
             return

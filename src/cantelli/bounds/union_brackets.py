@@ -91,12 +91,18 @@ class CurvedUnion(_Union):
         self._scales = np.array([multiplier for _, multiplier in certificates])
         matrices = np.array(list(map(_matrix, self._forms))) * self._scales[:, None, None]
         total = np.sum([matrix for matrix, _ in certificates], axis=0)
-        self._envelope: Envelope | None = Envelope(matrices, total)
+        frames = np.tile(np.eye(len(total)), (len(singles), 1, 1))
+        for frame, form in zip(frames, self._forms, strict=True):
+            if form.rotation is not None:
+                frame[:-1, :-1] = form.rotation
+        self._envelope: Envelope | None = Envelope(matrices, frames, total)
 
     def step(self) -> None:
         assert self._envelope
+        before = self._envelope.t
         self._envelope.step()
-        self.promise = self._envelope.gap
+        # The gap can be narrow while a thin region's multiplier is still far too low.
+        self.promise = max(self._envelope.gap, float((self._envelope.t / before).max()) - 1)
         self._offer(self._envelope.Y * _SAFETY, self._envelope.t * self._scales)
         parts = self._envelope.fitted
         if (value := float(parts[:, -1, -1].sum())) > self.lower:
@@ -124,4 +130,4 @@ def _matrix(form: Canonical) -> Floats:
     """The region, a hair larger than rounding could have left it."""
     matrix = np.diag(np.append(form.curvature, form.constant + 2 * form.noise))
     matrix[-1, :-1] = matrix[:-1, -1] = form.slope
-    return embedded(matrix, form.rotation)
+    return matrix

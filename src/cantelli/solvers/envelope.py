@@ -27,8 +27,11 @@ class _Move(NamedTuple):
 class Envelope:
     """`Y` and `t` are always feasible. The parts need not be, so `fitted` cuts them down."""
 
-    def __init__(self, forms: Floats, total: Floats) -> None:
-        """Each form comes times its own best multiplier, and ``total`` sums their certificates."""
+    def __init__(self, forms: Floats, frames: Floats, total: Floats) -> None:
+        """Each form comes in an orthogonal frame of its own, and times a good multiplier.
+
+        ``total`` sums the certificates that go with those.
+        """
         identity, self.t = np.eye(forms.shape[1]), np.ones(len(forms))
         self.Y = total + 0.3 * total.diagonal().mean() * identity
         self._is_direct, self.gap = False, 1.0
@@ -36,7 +39,7 @@ class Envelope:
         # Each block is held in axes of its own, in which a steep q drowns nothing.
         units = (np.abs(forms.diagonal(axis1=1, axis2=2)) + np.trace(total))[..., None] ** -0.5
         axes = units * np.linalg.eigh(units * forms * units.mT)[1]
-        self._axes: Floats = np.concatenate([identity[None], axes])
+        self._axes: Floats = np.concatenate([identity[None], frames @ axes])
         self._forms = axes.mT @ forms @ axes
         inverses = np.asarray(np.linalg.inv(self._slacks(self.Y, self.t)), np.float64)
         barrier = (

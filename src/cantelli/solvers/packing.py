@@ -77,7 +77,8 @@ class Packing:
         """
         yield self.multipliers
         size = self._maps.shape[1]
-        barrier = self.gap * np.trace(self.multipliers, axis1=1, axis2=2).mean() / size
+        # Rounding can take the gap below 0, and a risk must not follow it.
+        barrier = abs(self.gap) * np.trace(self.multipliers, axis1=1, axis2=2).mean() / size
         for power in range(6):
             yield self.multipliers + 10.0**power * barrier * np.eye(size)
 
