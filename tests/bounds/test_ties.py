@@ -33,3 +33,18 @@ def test_emptiness_is_decided_as_exact_arithmetic_does(batch):
         assert (ct.gaussian_error(q, classes).per_class[0] == 0) >= (sign <= 0), seed
         for bound in closed, strict:
             assert bound.verify() and bound.upper - bound.lower <= 1e-7, seed
+
+
+def test_rivals_that_win_only_ties_compete_for_the_variance():
+    """The last class is lost at -2 and at 2 alone: a fifth for either, and a quarter for both."""
+    scores = [ct.Quadratic.about(end, -1, 0, 0) for end in (-2, 2)] + [ct.Quadratic(None, 0, 0)]
+    classes = ct.ClassMoments([0, 0, 0], [1, 1, 1], priors=[0, 0, 1])
+    bound = ct.worst_case_error(ct.Rule(scores), classes)
+    assert bound.verify() and 0.25 <= bound.upper <= bound.lower + 1e-6
+
+
+def test_a_threshold_at_the_peak_is_not_below_it():
+    score = ct.Quadratic(-2, 4, 1)  # 3 at its peak, where an atom may sit
+    for variance in np.linspace(0.01, 3, 60):
+        threshold = ct.guaranteed_threshold(score, ct.Moments(0.3, variance), 0.01)
+        assert 3 <= threshold.value < 3 + 1e-13 and threshold.verify()

@@ -155,3 +155,8 @@ def test_merge_matches_the_whole_whatever_the_column_order(cancer):
         ct.ClassMoments.merge([whole, ct.ClassMoments.from_data(X.iloc[:, 1:], y)])
     with pytest.raises(ct.InputError, match="different priors"):
         ct.ClassMoments.merge([whole, ct.ClassMoments.from_data(X, y, priors="equal")])
+
+
+def test_a_correlation_that_overflows_is_refused():
+    with np.errstate(all="ignore"), pytest.raises(ct.MomentError, match="correlation of inf"):
+        ct.Moments([0, 0, 0], [[1e-300, 0, 1e300], [0, 1, 0], [1e300, 0, 1e-300]])

@@ -28,6 +28,8 @@ class DriftedRegion:
 
     def certificate(self) -> Certificate:
         moments, drifted, rotation = self._region.moments, self._drifted, self._form.rotation
+        if self.probability == 1:
+            return Certificate.constant(1.0, moments.mean)
         matrix, multiplier = drifted.worst.certificate()
         if len(matrix) == 1:
             return Certificate.constant(matrix.item(), moments.mean, multiplier)
@@ -36,9 +38,15 @@ class DriftedRegion:
         if drifted.proof is None:
             return Certificate(moments.mean, axes, matrix, multiplier)
         move, bend, multipliers = drifted.proof
-        center = moments.mean + moments.whitening.factor @ self._whitened(move)
+        move = moments.whitening.factor @ self._whitened(move)
         return DriftCertificate(
-            center, axes, matrix, multiplier, bend=bend, multipliers=multipliers
+            moments.mean + move,
+            axes,
+            matrix,
+            multiplier,
+            move=move,
+            bend=bend,
+            multipliers=multipliers,
         )
 
     def witness(self) -> Witness:

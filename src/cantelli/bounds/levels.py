@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from cantelli.bounds.probability import region_bound
-from cantelli.model.arrays import Floats
+from cantelli.model.arrays import Floats, rounding
 from cantelli.model.ball import ball_top
 from cantelli.model.drift import Drift, half_space_bound
 from cantelli.model.moments import Moments
@@ -57,6 +57,16 @@ class Levels:
         for index in np.flatnonzero(np.isnan(values)).tolist():
             values[index] = region_bound(self.above(float(thresholds[index])), drift).upper
         return values
+
+    @property
+    def tie(self) -> float:
+        """How far the score's peak may lie above a threshold and still count as level with it."""
+        form, moments = self.form, self.moments
+        if form.peak() == math.inf:
+            return 0.0
+        crest = form.crest()[0] if form.rotation is None else form.rotation @ form.crest()[0]
+        centered = self.above(self.origin).q.recentered(moments.mean)
+        return rounding(0) * float(centered.terms(np.abs(moments.whitening.factor @ crest)))
 
     def certain(self, drift: Drift | None) -> float:
         """The threshold under which the worst case is 1."""

@@ -11,6 +11,7 @@ from cantelli.model.moments import Moments
 from cantelli.proofs.certificate import Certificate
 from cantelli.proofs.witness import Witness
 from cantelli.solvers.atoms import place_atoms
+from cantelli.solvers.frontier import Frontier
 from cantelli.solvers.pencil import Pencil, diagonalise
 
 
@@ -61,22 +62,42 @@ class PairOverlap:
             return tuple(
                 unwhitened(*place_atoms(0.0, np.zeros(each.whitening.rank)), each) for each in both
             )
-        steps = steps_to_touch(self._pencil, both, self._logit)
+        point, steps = _meeting(both, steps_to_touch(self._pencil, both, self._logit))
         mass = min(priors / [1 + step @ step for step in steps])
         witnesses = tuple(
             unwhitened(*place_atoms(mass / prior, step), each)
             for prior, step, each in zip(priors, steps, both, strict=True)
         )
-        # The shared point must agree to the last bit. The narrower class knows it better.
-        first, second = (witness.points[0] for witness in witnesses)
-        narrower = both[0].whitening.deviations <= both[1].whitening.deviations
-        first[:] = second[:] = np.where(narrower, first, second)
+        for witness in witnesses:
+            witness.points[0] = point  # to the last bit
         return witnesses
+
+
+def _meeting(both: Sequence[Moments], steps: list[Floats]) -> tuple[Floats, list[Floats]]:
+    """One point for the ends of both steps, which rounding has parted, and the steps to it."""
+    pairs = list(zip(both, steps, strict=True))
+    ends = [each.mean + each.whitening.factor @ step for each, step in pairs]
+    # The class that is narrower and nearer knows a feature better.
+    first, second = (each.whitening.deviations * math.hypot(1, *step) for each, step in pairs)
+    point = np.where(first <= second, *ends)
+    return point, [
+        step + each.whitening.inverse @ (point - end)
+        for (each, step), end in zip(pairs, ends, strict=True)
+    ]
 
 
 def steps_to_touch(pencil: Pencil, both: Sequence[Moments], logit: float) -> list[Floats]:
     """The way from each mean to a point of the frontier, in that class's whitened coordinates."""
-    # The inverse of the axes is their transpose times the summed covariances.
-    factor = np.hstack([each.whitening.factor for each in both])
-    moves = pencil.frontier.moves(logit) @ pencil.axes @ factor @ factor.T
-    return [each.whitening.inverse @ move for each, move in zip(both, moves, strict=True)]
+    # Near an end of the frontier, the trace of variance that rounding leaves across a singular
+    # class's support would carry the point off it.
+    gap, *variances = pencil.frontier
+    variances = [
+        own * (np.argsort(np.argsort(-own)) < each.whitening.rank)
+        for own, each in zip(variances, both, strict=True)
+    ]
+    spreads = [pencil.axes @ each.whitening.factor for each in both]
+    moves = zip(spreads, Frontier(gap, *variances).moves(logit), strict=True)
+    first, second = (np.linalg.lstsq(*each)[0].astype(np.float64) for each in moves)
+    # The axes are diagonal only to rounding, which a long step magnifies. This closes what is left.
+    miss = gap - spreads[0] @ first + spreads[1] @ second
+    return [first + miss @ spreads[0], second - miss @ spreads[1]]

@@ -94,6 +94,9 @@ def _solve(levels: Levels, rate: float, drift: Drift | None) -> Threshold:
     while math.isfinite(value):
         bound = region_bound(levels.above(value), drift)
         if bound.upper <= rate:
+            if not bound.upper and levels.tie:  # an atom on the peak must raise no alarm
+                value = math.nextafter(value + levels.tie, math.inf)
+                bound = region_bound(levels.above(value), drift)
             return Threshold(value, rate, bound, levels, drift)
         value, nudge = value + nudge, 4 * nudge
     raise InputError(f"the threshold for rate {rate:g} is too large for a float: scale the score.")

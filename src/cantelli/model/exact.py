@@ -18,6 +18,24 @@ def exact_expansion(A: Floats | None, b: Floats, c: float, x: Floats) -> tuple[f
     return math.fsum([*terms, *np.concatenate(_products(high, x)), low @ x]), 2 * high + b + 2 * low
 
 
+def accurate_product(left: Floats, right: Floats, sizes: Floats) -> Floats:
+    """``left @ right``, with about half as many digits again. ``sizes`` are those of right's rows.
+
+    Leading parts so short that their product is exact are split off (Ozaki's method).
+    """
+    exponents, bits = np.frexp(sizes)[1], (53 - len(right).bit_length()) // 2
+    left, right = np.ldexp(left, exponents), np.ldexp(right.T, -exponents)
+    a, b = _leading(left, bits), _leading(right, bits)
+    product: Floats = a @ b.T + (a @ (right - b).T + (left - a) @ right.T)
+    return product
+
+
+def _leading(rows: Floats, bits: int) -> Floats:
+    shifts = bits - np.frexp(np.abs(rows).max(axis=1, keepdims=True))[1]
+    leading: Floats = np.ldexp(np.rint(np.ldexp(rows, shifts)), -shifts)
+    return leading
+
+
 def _products(left: Floats, right: Floats) -> tuple[Floats, Floats]:
     """Rounded products and their exact rounding errors (Dekker's method)."""
     product = left * right

@@ -4,6 +4,8 @@ NumPy's wrappers cost as much as a small problem, so those go through SciPy's. L
 don't: SciPy's wheels bring a second BLAS, whose threads fight NumPy's for the cores.
 """
 
+import math
+
 import numpy as np
 from scipy.linalg import lapack
 
@@ -25,11 +27,13 @@ def cholesky(matrix: Floats) -> Floats | None:
     """The lower factor, or None if the matrix is not positive definite."""
     if len(matrix) <= _SMALL:
         factor, failed = lapack.dpotrf(matrix, lower=1)
-        return None if failed else factor
-    try:
-        return np.asarray(np.linalg.cholesky(matrix), np.float64)
-    except np.linalg.LinAlgError:
-        return None
+    else:
+        try:
+            factor, failed = np.asarray(np.linalg.cholesky(matrix), np.float64), 0
+        except np.linalg.LinAlgError:
+            return None
+    # OpenBLAS reports no failure for a pivot that is NaN, but any such reaches the last one.
+    return None if failed or (len(factor) and math.isnan(factor.item(-1))) else factor
 
 
 def invert_lower(factor: Floats) -> Floats:

@@ -59,14 +59,16 @@ class Whitening:
         return inverse
 
     @property
+    def thinnest(self) -> float:
+        """The least share of its deviation that a pivot keeps, given those before it."""
+        shares = self.factor[self.pivots].diagonal() / self.deviations[self.pivots]
+        return min(shares.tolist(), default=1.0)
+
+    @property
     def resolution(self) -> float:
         """How far, in standard deviations, rounding can move a point found by solving."""
         lost = JOINT_SLACK * lost_variance(len(self.factor))
-        thinnest = 0.0
-        if 0 < self.rank == self.varying:
-            thinnest = float(
-                min(self.factor[self.pivots].diagonal() / self.deviations[self.pivots])
-            )
+        thinnest = self.thinnest if 0 < self.rank == self.varying else 0.0
         return lost / max(thinnest, math.sqrt(lost))
 
 

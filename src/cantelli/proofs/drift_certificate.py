@@ -19,8 +19,11 @@ class DriftCertificate(Certificate):
     its value at the part's mean, plus ``(trace(bend) - u' bend u) / p``. That sum is never
     positive, even with ``1 - |u|**2`` and ``1 - |v|**2`` added, times the two `multipliers`.
     So no part heavier than p lies in the region.
+
+    `move` is the way from the given mean to the center, in digits that their sum would lose.
     """
 
+    move: Floats = field(kw_only=True, repr=False)
     bend: Floats = field(kw_only=True, repr=False)
     multipliers: tuple[float, float] = field(kw_only=True)
 

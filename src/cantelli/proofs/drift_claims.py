@@ -38,8 +38,14 @@ class DriftRegionClaim:
         if not isinstance(certificate, DriftCertificate):
             means = self._at(moments.moved(None, self.drift.scale)).certified(certificate)
             return [_drifted(certificate, moments, self.drift)] if self.drift.shift else means
-        worst = _within(certificate.center, moments, self.drift)
-        [mean] = self._at(worst).certified(certificate)
+        if not np.array_equal(certificate.center, moments.mean + certificate.move):
+            raise ProofError("the certificate's center is not the mean plus its move.")
+        # With the mean at the origin, a small move keeps its digits.
+        q, origin = self.region.q.recentered(moments.mean), copy.copy(moments)
+        q.center = origin.mean = np.zeros(moments.dimension)
+        worst = _within(certificate.move, origin, self.drift)
+        certificate = dataclasses.replace(certificate, center=certificate.move)
+        [mean] = RegionClaim(Region(q, worst, self.region.strict)).certified(certificate)
         self._check_other_means(certificate, min(float(whitened(certificate, worst).trace()), 1.0))
         return [mean]
 
@@ -154,7 +160,8 @@ class DriftBayesClaim:
 def hinges_mean(risk: Hinges, moments: Moments, drift: Drift, doubt: float | Floats) -> float:
     """The most that the risk can average, with ``doubt`` times the variance that rounding hides."""
     terms = np.sum((risk.slopes * moments.whitening.deviations) ** 2, axis=1)
-    variances = np.sum((risk.slopes @ moments.whitening.factor) ** 2, axis=1)
+    # Unlike a matrix product, this rounds a hinge alike whether it is alone or among others.
+    variances = np.sum(np.vecdot(risk.slopes[:, None], moments.whitening.factor.T) ** 2, axis=1)
     variances += doubt * JOINT_SLACK * lost_variance(moments.dimension) * terms
     levels = (risk.levels + drift.shift * np.sqrt(variances)).clip(0)
     return float(np.sum((drift.scale**2 * variances + levels**2) / risk.shares))
@@ -193,6 +200,8 @@ def _moments_of(witness: Witness, moments: Moments, drift: Drift) -> Moments:
 
 
 def _within(mean: Floats, moments: Moments, drift: Drift) -> Moments:
-    """The drifted moments whose mean is nearest this one."""
-    move = shortened(moments.whitening.inverse @ (mean - moments.mean), drift.shift)
+    """The drifted moments whose mean is nearest this one. Its last digits are not drift."""
+    inverse = moments.whitening.inverse
+    blur = rounding(0) * math.hypot(*(np.abs(inverse) @ np.abs(moments.mean)).tolist())
+    move = shortened(inverse @ (mean - moments.mean), drift.shift and drift.shift + blur)
     return moments.moved(move, drift.scale)

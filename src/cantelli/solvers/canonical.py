@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cantelli.model.arrays import Floats, Integers, rounding
+from cantelli.model.exact import accurate_product
 from cantelli.model.linalg import eigh
 from cantelli.model.quadratic import Quadratic
 from cantelli.model.region import Region
@@ -104,7 +105,7 @@ def _redo_small_terms(
     assert q.A is not None and form.rotation is not None
     curvature, slope, rotation = form.curvature.copy(), form.slope.copy(), form.rotation.copy()
     axes = moments.whitening.factor @ rotation[:, small]
-    bends, turn = eigh(axes.T @ q.A @ axes)
+    bends, turn = eigh(axes.T @ accurate_product(q.A, axes, moments.whitening.deviations))
     size, lengths = q.dimension, np.abs(axes) @ np.abs(turn)
     axes, rotation[:, small] = axes @ turn, rotation[:, small] @ turn
 
@@ -136,8 +137,10 @@ def _redo_peak(form: Canonical, region: Region) -> Canonical:
         return form
 
     nearer, offset = (centered, step) if centered_terms < own_terms else (q, offset)
-    height = Quadratic(q.A, nearer.gradient, nearer.value).expand(offset)[0]
-    tie = rounding(0) * min(own_terms, centered_terms) / 4 if region.strict else 0.0
+    height, across = Quadratic(q.A, nearer.gradient, nearer.value).expand(offset)
+    # Rounding also tilts a singular class's support, across which q may still have a slope.
+    terms = min(own_terms, centered_terms) + float(np.abs(across) @ np.abs(step))
+    tie = rounding(0) * terms / 4 if region.strict else 0.0
     if -doubt <= height <= tie:
         height = 0.0
     if moments.whitening.rank == q.dimension:  # then q's center is a point that X can reach

@@ -6,9 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from cantelli.model.arrays import Floats, rounding
-from cantelli.model.linalg import eigh
+from cantelli.model.linalg import cholesky, eigh, invert_lower
 from cantelli.model.moments import Moments
-from cantelli.model.whitening import JOINT_SLACK, Whitening, correlation_of, lost_variance, whiten
+from cantelli.model.whitening import (
+    CLEARLY_FREE,
+    JOINT_SLACK,
+    Whitening,
+    correlation_of,
+    lost_variance,
+    whiten,
+)
 from cantelli.solvers.frontier import Frontier
 
 _THIN = 1e-5
@@ -31,7 +38,7 @@ def diagonalise(first: Moments, second: Moments) -> Pencil:
     gap = second.mean - first.mean
     if joint.rank < first.dimension and (pencil := _separation(first, second, joint)):
         return pencil
-    shares, axes = _principal_axes(joint.inverse, first)
+    shares, axes = _principal_axes(_joint_axes(joint, first, second), first)
     # Where one class has nearly all the variance, only the other can tell the axes apart.
     for thin, each in ((shares < _THIN, first), (shares > 1 - _THIN, second)):
         if np.count_nonzero(thin) > 1:
@@ -39,6 +46,15 @@ def diagonalise(first: Moments, second: Moments) -> Pencil:
     # Sums of squares keep the digits of a small variance, which an eigenvalue would not.
     variances = [np.sum((axes @ each.whitening.factor) ** 2, axis=1) for each in (first, second)]
     return Pencil(axes, Frontier(axes @ gap, *variances), apart=False)
+
+
+def _joint_axes(joint: Whitening, first: Moments, second: Moments) -> Floats:
+    """Axes in which the covariances sum to I. Where the sum lost digits, the factors have them."""
+    if joint.thinnest > CLEARLY_FREE:
+        return joint.inverse
+    spread = joint.inverse @ np.hstack([first.whitening.factor, second.whitening.factor])
+    factor = cholesky(spread @ spread.T)
+    return joint.inverse if factor is None else invert_lower(factor) @ joint.inverse
 
 
 def _principal_axes(axes: Floats, moments: Moments) -> tuple[Floats, Floats]:

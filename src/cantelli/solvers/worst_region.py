@@ -102,9 +102,13 @@ class _Touching:
         # Any smaller, and rounding would decide whether the certificate holds.
         self._eigenvalue = -1e-12 * form.constant / float(1 + crest @ crest)
         self._vector = np.append(form.slope / (self._eigenvalue - form.curvature), 1.0)
-        self.probability = 1 / float(1 + crest @ self._vector[:-1])
+        odds = float(crest @ self._vector[:-1])
+        # So near the mean, the multiplier would be too large to check.
+        self.probability = 1 / (1 + odds) if odds > _CLEARANCE / 10 else 1.0
 
     def certificate(self) -> tuple[Floats, float]:
+        if self.probability == 1:
+            return np.ones((1, 1)), 0.0
         unit = self._vector / np.linalg.norm(self._vector)
         return self.probability * np.outer(unit, unit), self.probability / self._eigenvalue
 
