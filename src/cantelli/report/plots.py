@@ -98,7 +98,8 @@ def scores(
                 top = side * min(abs(scale) * weight * (edges[1] - edges[0]) / (end - start), 0.95)
                 ax.plot([start, start, end, end], [0, top, top, 0], c=WORST, lw=1.8)
             align = {"ha": "center", "va": "bottom" if side > 0 else "top", "color": WORST}
-            _label(ax, percent(weight), ((start + end) / 2, top), (0, 5 * side), **align)
+            where, faint = ((start + end) / 2, top), _HALO | {"alpha": 0.45}  # bars show through
+            _label(ax, percent(weight), where, (0, 5 * side), bbox=faint, **align)
         name = spell(class_name(separation.labels[code]))
         corner = (edges[0], 1.25 * side)
         _label(ax, name, corner, (0, 0), va="center", size="medium", weight="bold", **VERBATIM)
