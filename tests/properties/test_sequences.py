@@ -11,7 +11,7 @@ from cantelli.univariate.batch import most_tails
 from tests.problems import exact_moments, normal_moments
 from tests.properties import hard
 from tests.properties.accuracy import VALUE, assert_agree, assert_at_most, assert_proved
-from tests.properties.laws import Law, bayes_error, grid_weights
+from tests.properties.laws import Law, bayes_error, extremal_overlap, grid_weights
 from tests.properties.seeds import seeded
 
 # What rounding the moments to floats may cost, by docs/univariate.md.
@@ -120,6 +120,9 @@ def test_the_gaussian_tail_is_within_every_bound(rng):
 def test_no_laws_overlap_more_than_their_sequences_allow(rng):
     count = rng.choice([2, 2, 2, 3, 4])
     laws, priors = [line_law(rng) for _ in range(count)], hard.priors(rng, count)
+    if rng.random() < 0.4:
+        laws = [law._replace(points=law.points[:, 0]) for law in extremal_overlap(rng, count, 1)]
+        priors = np.full(count, 1 / count)
     known = [(law, rng.integers(2, 7), support_of(rng, law)) for law in laws]
     sequences = [sequence_of(*each) for each in known]
     bound = uv.worst_case_bayes_error(sequences, priors=priors)
