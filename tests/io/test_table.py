@@ -1,22 +1,50 @@
+import gzip
+import io
+import os
+import sys
+import tempfile
+import tracemalloc
+
 import numpy as np
 import pytest
 
 import cantelli as ct
+from cantelli.io import delimited, spool
+from cantelli.io.columns import read_columns
 from cantelli.io.examples import breast_cancer
-from cantelli.io.table import read_table
+from cantelli.io.table import open_table
+from tests.io.tables import read_table, whole
 
 CLEAN = "größe,mean area,label\n1.5,1200.25,bénin\n-2.25,30,malin\n0.125,41,bénin\n"
 VALUES = [[1.5, 1200.25], [-2.25, 30], [0.125, 41]]
 
 
 @pytest.fixture
-def read(tmp_path):
-    def read(text, encoding="utf-8", **options):
-        path = tmp_path / "table.csv"
-        path.write_bytes(text.encode(encoding))
-        return read_table(path, "label", **options)
+def read(tmp_path, monkeypatch):
+    """Read in one piece and in several, which must agree in every result and message."""
+
+    def read(text, encoding="utf-8", label="label", **options):
+        path, outcomes = tmp_path / "table.csv", []
+        path.write_bytes(data := text if isinstance(text, bytes) else text.encode(encoding))
+        for size in (1 << 26, max(len(data) // 7, 1)):
+            monkeypatch.setattr(delimited, "PIECE_BYTES", size)
+            try:
+                outcomes.append(read_table(path, label, **options))
+            except ct.InputError as error:
+                outcomes.append(error)
+        if isinstance(outcomes[0], ct.InputError):
+            assert str(outcomes[0]) == str(outcomes[1])
+            raise outcomes[0]
+        np.testing.assert_equal(*map(vars, outcomes))
+        return outcomes[0]
 
     return read
+
+
+def column(cells, name="a"):
+    """A table with these cells, another feature, and two classes."""
+    lines = (f"{cell};{row % 7 - 3};{'xyy'[row % 3]}" for row, cell in enumerate(cells))
+    return "\n".join([f"{name};other;label", *lines])
 
 
 def each_row(change):
@@ -68,7 +96,8 @@ def test_encodings(read, encoding):
         ("a,b\n1,2\n", "no column 'label'. Its columns are 'a', 'b'"),
         ("a,a,label\n1,2,x\n", "more than one column named 'a'"),
         ("a,,label\n1,2,x\n", "column 2 .* no name"),
-        ("PK\x03\x04\0\0\0", "not text"),
+        ("PK\x03\x04\0\0\0", "as a workbook"),
+        ("\x89PNG\0\0\0", "not text"),
         (CLEAN + '1,2,"x\n', "quotation mark"),
         (CLEAN + "\n1,2,3,malin\n", "line 6 .* more fields"),
         (CLEAN + "1,2,3,4,5,malin\n", "line 5 .* more fields"),
@@ -80,16 +109,23 @@ def test_encodings(read, encoding):
         (CLEAN + '"' + "1,2,malin\n" * 20_000, "never closed"),
         ('a,note,label\n1,"two\nlines",x\nbad,,y\n2,,y\n', "line 4, column 'a'"),
         ("a,b,kind\n1,2,other\n3,4,label\n5,6,other\n", "no column 'label'. .* 'kind'"),
-        ("a,label\n" + "1,x\n2,y\n.,x\n.,y\n.,x\n" * 9, "line 4, column 'a' holds '.'"),
+        ("a,label,note\n" + "1,x,\n" * 20 + "1,5,x,\n", "line 22 .* more fields"),
+        ("a,b,label\nmm,kg,-\n1,2,x\n3,4,y\n", "line 2, column 'a' holds 'mm'.*units"),
+        (CLEAN + "-0.625,1271.25,Total\n", "line 5 .* 'Total'"),
+        (CLEAN + ",,* measured twice\n", "line 5 .* no number"),
+        ("a,label\n" + "1.5,0\n2.5,1\n" * 6 + "24,6\n", "line 14 .* totals"),
+        (column([1, 2, "TRUE", 4]), "line 4, column 'a' holds 'TRUE'"),
+        ("a,label\n" + "".join(f"1,{row / 7}\n" for row in range(50)), "'label' is continuous"),
+        ("a,label\n" + "".join(f"1,p{row}\n" for row in range(50)), "or an identifier"),
+        ("a;b;label\n1,5;2.000;x\n2,5;17;y\n", "other numbers have a point"),
         (CLEAN + "Source: a survey\n", "line 5 .* starting 'Source: a survey'"),
-        (CLEAN.replace("30", "n/a"), "line 3, column 'mean area' holds 'n/a'"),
+        (CLEAN.replace("30", "<5"), "line 3, column 'mean area' holds '<5'"),
         (CLEAN.replace("30", "inf"), "line 3, column 'mean area' holds 'inf'"),
-        (CLEAN.replace("30", ""), "line 3, column 'mean area' is empty"),
         ("a,b,label\n1,12%,x\n2,15%,y\n", "column 'b' holds '12%'"),
         ("a;b;label\n1,5;2.839;x\n2,5;17;y\n", "'1,5', but other numbers have a point.*--decimal"),
         ("a;label\n1,500;x\n720;y\n", "may mark thousands.*--decimal"),
     ],
-    ids=range(26),
+    ids=range(34),
 )
 def test_refusals_name_the_cause(read, text, message):
     with pytest.raises(ct.InputError, match=message):
@@ -129,25 +165,25 @@ def test_columns_get_their_roles(read):
     text = "\n".join(["row,patient_id,dose,sex,remark,site,label", *lines])
     table = read(text, group="Site")
     assert table.features == ("dose", "sex=m") and table.X[1].tolist() == [0.25, 1]
-    assert table.groups[:3].tolist() == ["p0", "p0", "p1"]
+    assert table.groups[0] == table.groups[1] != table.groups[2]
     assert all(name in " ".join(table.notes) for name in ("row", "patient_id", "remark", "sex"))
 
     assert read(text, drop=["sex", "site"]).features == ("dose",)
     assert read(text, features=["row", "dose"]).features == ("row", "dose")
     with pytest.raises(ct.InputError, match="'remark' can't be a feature"):
-        read(text, features=["remark"])
+        read(text, features=["Remark"])
     with pytest.raises(ct.InputError, match="no column 'age'"):
         read(text, drop=["age"])
 
 
 def test_a_name_with_brackets_is_not_a_pattern(tmp_path):
-    (tmp_path / "d1.csv").write_text("a,label\n9.5,x\n")
+    (tmp_path / "d1.csv").write_text("a,label\n9.5,x\n8.5,y\n")
     (tmp_path / "d[1].csv").write_text(CLEAN, encoding="utf-8")
     assert read_table(tmp_path / "d[1].csv", "label").X.tolist() == VALUES
 
 
 def test_the_example_is_scikit_learns(cancer):
-    example, (X, y) = breast_cancer(), cancer
+    example, (X, y) = whole(breast_cancer()), cancer
     np.testing.assert_array_equal(example.X, X)
     assert example.y.tolist() == y.tolist() and example.features == tuple(X.columns)
 
@@ -179,3 +215,176 @@ def test_identifiers_are_left_out(read, name, cell):
     table = read("\n".join([f"{name},dose,grade,label", *lines]))
     assert table.features == ("dose", "grade=2nd")
     assert f"'{name}'" in table.notes[0] and "--group" in table.notes[0]
+
+
+@pytest.mark.parametrize("marker", ["", "NA", "?", " n/a ", ".", "-", "#DIV/0!", "NaN", "None"])
+def test_missing_cells(read, marker):
+    table = read(column([1.5, marker, 2.5, marker]))
+    np.testing.assert_equal(table.X[:, 0], [1.5, np.nan, 2.5, np.nan])
+    assert table.notes == ("Read as missing: 2 cells in 'a'.",)
+
+
+@pytest.mark.parametrize(
+    ("cells", "reason"),
+    [
+        (["2024-01-05", "2024-02-06"] * 10, "dates"),
+        ([f"{day}.02.2024 10:30" for day in range(1, 21)], "dates"),
+        ([7, "", 7.0, 7] * 5, "constant"),
+        (["north"] * 20, "constant"),
+        (["", "NA"] * 10, "empty"),
+        ([f"P{row}" for row in range(300)], "text without"),
+        (
+            [""] * 30 + ["ok"] * 30 + ["tube was dropped", "sent in late", "not enough blood"],
+            "text",
+        ),
+        ([row * 7919 % 12_000 for row in range(12_000)], "identifiers"),
+    ],
+    ids=range(8),
+)
+def test_columns_that_are_left_out(read, cells, reason):
+    table = read(column(cells))
+    assert table.features == ("other",)
+    assert len(table.notes) == 1 and reason in table.notes[0] and "'a'" in table.notes[0]
+
+
+def test_whole_numbers_that_span_the_rows_by_chance_are_kept(read, rng):
+    assert read(column(rng.integers(20_000, size=20_000))).features == ("a", "other")
+
+
+def test_features_overrides_the_decisions(read):
+    assert read(column([7] * 20), features=["a"]).features == ("a",)
+    states = read(column([f"s{row % 50}" for row in range(200)]), features=["a"])
+    assert len(states.features) == 50 and (states.X.sum(axis=1) == 1).all()
+
+
+@pytest.mark.parametrize(
+    ("cells", "features", "last"),
+    [
+        ([1, 2] * 50 + ["2,5"], ["a"], [2.5]),
+        (["1,500"] * 100 + ["0,25"], ["a"], [0.25]),
+        (["2.839"] * 100 + ["1.200,5"], ["a"], [1200.5]),
+        ([""] * 100 + [1.5, 2.5], ["a"], [2.5]),
+        ([""] * 100 + ["f", "m"] * 10, ["a=", "a=f", "a=m"], [0, 0, 1]),
+        (["f", "m"] * 50 + ["d"], ["a=d", "a=f", "a=m"], [1, 0, 0]),
+        ([1, 2] * 20 + ["b"] * 60, ["a=1", "a=2", "a=b"], [0, 0, 1]),
+        (["TRUE", "false"] * 50 + ["", "True"], ["a"], [1]),
+        (["true", "false"] * 50 + ["unsure"], ["a=false", "a=true", "a=unsure"], [0, 0, 1]),
+    ],
+    ids=range(9),
+)
+def test_decisions_rest_on_the_whole_file(read, cells, features, last):
+    table = read(column(cells))
+    assert sorted(table.features) == [*features, "other"]
+    assert [table.X[-1, table.features.index(name)] for name in features] == last
+
+
+def test_a_late_mark_changes_the_early_rows(read):
+    assert read(column(["1,500"] * 100 + ["0,25"])).X[0, 0] == 1.5
+    assert read(column(["2.839"] * 100 + ["1.200,5"])).X[0, 0] == 2839
+
+
+def test_a_late_spelling_or_accent(read):
+    table = read("a,label\n" + "1,Yes\n2,no\n" * 50 + "3,yes\n" * 51 + "4,é\n", "cp1252")
+    assert table.labels == ("no", "yes", "é") and table.counts.tolist() == [50, 101, 1]
+
+
+def test_quoted_cells_across_pieces(read):
+    notes = ['"two\nlines"', '5" nail', '""', '"ends in a space "', '"say ""a""\n"', '"a;\n\nb"']
+    lines = (f"{notes[row % 6]};{row / 2};1;{'xy'[row % 2]}" for row in range(60))
+    text = "\n".join(["note;a;b;label", *lines])
+    assert read(text, features=["a"]).X[:, 0].tolist() == [row / 2 for row in range(60)]
+    with pytest.raises(ct.InputError, match="line 102, column 'a'"):
+        read(text + "\n;oops;1;x", features=["a"])
+
+
+def test_gzip(read):
+    packed = gzip.compress(CLEAN.encode("utf-16"))
+    assert read(packed).X.tolist() == VALUES
+    with pytest.raises(ct.InputError, match="unfinished gzip"):
+        read(packed[:-12])
+
+
+def test_standard_input(monkeypatch):
+    source, sink = os.pipe()
+    os.write(sink, gzip.compress(CLEAN.encode()))
+    os.close(sink)
+    with open(source) as stdin:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        assert read_table("-", "label").X.tolist() == VALUES
+
+
+def test_a_folder_named_like_a_partition(tmp_path):
+    (folder := tmp_path / "label=x").mkdir()
+    (folder / "t.csv").write_text(CLEAN, encoding="utf-8")
+    assert read_table(folder / "t.csv", "label").labels == ("bénin", "malin")
+
+
+def test_a_score_column_alone(read):
+    table = read("Scores\n\nrisk score\n0,5\nNA\n\n1,25\n", label=None, features=["Risk score"])
+    np.testing.assert_equal(table.X[:, 0], [0.5, np.nan, 1.25])
+    assert table.counts.tolist() == [3]
+
+
+def test_group_keys_ignore_spelling(read):
+    keys = read(column(["Ward 1", " ward  1", "7", "7.0", "70"]), group="a").groups
+    assert keys[0] == keys[1] and keys[2] == keys[3] and len(set(keys)) == 3
+
+
+def test_limits_are_met_at_once(read):
+    with pytest.raises(ct.InputError, match="100,001 columns"):
+        read("label" + "," * 99_999 + ",a\n")
+
+
+def test_passes_are_alike_and_leave_no_file(tmp_path, monkeypatch, rng):
+    X = rng.normal(size=(3000, 100)).round(2)
+    rows = np.column_stack([X, np.arange(3000) % 2])
+    header = ",".join([*(f"x{index}" for index in range(100)), "label"])
+    np.savetxt(path := tmp_path / "t.csv", rows, "%g", ",", header=header, comments="")
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(spool, "IN_MEMORY", 1)
+    with open_table(path, "label") as table:
+        assert list(tmp_path.iterdir()) == [path]
+        pairs = list(zip(table.blocks(), table.blocks(), strict=True))
+    assert len(pairs) == 2
+    np.testing.assert_equal(*zip(*pairs, strict=True))
+    np.testing.assert_equal(np.concatenate([first.rows for first, _ in pairs]), X)
+
+
+def test_a_full_disk(read, monkeypatch):
+    class Full(io.BytesIO):
+        def write(self, data):
+            raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(tempfile, "SpooledTemporaryFile", lambda size: Full())
+    with pytest.raises(ct.InputError, match=r"No space left.*TMPDIR"):
+        read(CLEAN)
+
+
+def test_memory_does_not_grow_with_distinct_values(tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "PIECE_BYTES", 1 << 14)
+    monkeypatch.setattr(spool, "IN_MEMORY", 1)
+    peaks = []
+    for rows in (4_000, 24_000):
+        lines = (f"{row},g{row},note {row},{row % 9 / 2},{row % 2}" for row in range(rows))
+        (path := tmp_path / "t.csv").write_text("\n".join(["n,ward,note,a,label", *lines]))
+        tracemalloc.start()
+        with open_table(path, "label", group="ward") as table:
+            peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+        assert table.features == ("a",)
+    assert peaks[1] < peaks[0] + 16 * 20_000
+
+
+def test_small_tables_by_column(tmp_path):
+    (path := tmp_path / "t.csv").write_text(
+        "Table 1\nGroup;Mean ;SD\nA;1,500;0,25\n\na;NA;x\nB;2;1"
+    )
+    with pytest.raises(ct.InputError, match="may mark thousands"):
+        read_columns(path, "group").numbers("mean")
+    columns = read_columns(path, "class", "group", decimal=",")
+    assert columns.names == ("Group", "Mean", "SD") and columns.lines == [3, 5, 6]
+    assert columns.find("se", "sd") == "SD" and columns.text("sd") == ["0,25", "x", "1"]
+    assert columns.categories("group").tolist() == ["A", "A", "B"]
+    np.testing.assert_equal(columns.numbers("mean"), [1.5, np.nan, 2])
+    with pytest.raises(ct.InputError, match="line 5, column 'SD' holds 'x'"):
+        columns.numbers("sd")

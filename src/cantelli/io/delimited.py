@@ -1,143 +1,247 @@
-"""The cells of a CSV or TSV file."""
+"""The cells of a CSV or TSV file, parsed a piece at a time."""
 
 import csv
 import io
-from collections.abc import Iterator
+import os
+from collections import deque
+from collections.abc import Collection, Generator, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
-from pathlib import Path
-from typing import Any
+from statistics import mode
+from typing import IO, Any
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
 
 from cantelli.io.categories import key, tidy
+from cantelli.io.cells import Chunk, Decimal, Origin
 from cantelli.io.header import HEAD_LINES, find_header
+from cantelli.io.numbers import USUAL_MISSING
+from cantelli.io.text import Text, count
+from cantelli.model.arrays import Integers
 from cantelli.model.errors import InputError
 
+PIECE_BYTES = 1 << 22
+# pandas pays for each column of each piece, so the pieces of a wide table are longer.
+_BYTES_A_COLUMN, _LONGEST_PIECE = 1 << 12, 1 << 26
+_LONGEST_CELL = csv.field_size_limit()
 _SAMPLE_ROWS = 12
-# Before pandas 3.1, the default parser drops the digits of a number with many leading zeros.
-_EXACT_FLOATS: dict[str, Any] = (
-    {"float_precision": "round_trip"} if np.lib.NumpyVersion(pd.__version__) < "3.1.0" else {}
-)
+# Before pandas 3.1, the default parser drops the digits of a number with many leading zeros. The
+# exact one takes the interpreter's lock for each number, so a second thread only hinders it.
+_EXACT = np.lib.NumpyVersion(pd.__version__) >= "3.1.0"
+_FLOATS: dict[str, Any] = {} if _EXACT else {"float_precision": "round_trip"}
+_THREADS = min(os.cpu_count() or 1, 3) if _EXACT else 1
 
 
-def read_cells(
-    path: Path, label: str, text_columns: list[str], *, numbers_as_text: bool
-) -> pd.DataFrame:
-    """Return the table, indexed by line number, without its blank rows and columns.
+class Delimited:
+    """The table under the row that holds ``name``."""
 
-    ``text_columns`` are kept as they were typed. An empty cell is NaN; no other is.
-    """
-    try:
-        table = _Table(path, label)
-        as_typed = {key(name) for name in text_columns}
-        return table.cells([numbers_as_text or key(name) in as_typed for name in table.names])
-    except (csv.Error, pd.errors.ParserError):
-        raise InputError(
-            f"{path} has a quotation mark that is never closed, or a cell of over 128 KB."
-        ) from None
+    def __init__(
+        self, file: IO[bytes], origin: Origin, name: str, separator: str | None = None
+    ) -> None:
+        self.origin, self._file = origin, file
+        head = self._head()
+        try:
+            start, self._separator = find_header(head[:HEAD_LINES], name, origin.name, separator)
+            reader = csv.reader(head[start:], **self._dialect)
+            names = [tidy(each) for each in next(reader)]
+            self._skipped = start + reader.line_num
+            sample = list(islice(filter(_is_filled, reader), _SAMPLE_ROWS))
+        except csv.Error:
+            raise self._unclosed(f"the start of {origin.name}") from None
 
-
-class _Table:
-    def __init__(self, path: Path, label: str) -> None:
-        self._path, content = path, _read_text(path)
-        self._text = text = io.StringIO(content, newline=None)
-        start, self._separator = find_header(list(islice(text, HEAD_LINES)), label, path)
-        text.seek(0)
-        header = csv.reader(islice(text, start, None), **self._dialect)
-        self.names = [tidy(name) for name in next(header)]
-        self._first_line, self._body = start + header.line_num + 1, text.tell()
-
-        sample = list(islice((row for _, row in self._rows() if any(row)), _SAMPLE_ROWS))
-        if not sample:
-            raise InputError(f"{path} has no rows under its header.")
-        one_more = all(len(row) == len(self.names) + 1 and row[-1].strip() for row in sample)
-        if one_more and len({row[0] for row in sample}) == len(sample):
-            self.names.insert(0, "")  # R writes no header above its row names
-        self._widest = max(len(self.names), *map(len, sample))
+        one_more = all(len(row) == len(names) + 1 and row[-1].strip() for row in sample)
+        if sample and one_more and len({row[0] for row in sample}) == len(sample):
+            names.insert(0, "")  # R writes no header above its row names
+        self.names = names
+        self._needed = max(index for index, each in enumerate(names) if each) + 1
+        # A row with a separator too many has shifted, unless that is the file's habit, or it
+        # shows in a last column that is never empty.
+        self._usual = max(len(names), mode(map(len, sample)) if sample else 0)
+        self._label_is_last = key(names[self._needed - 1]) == key(name)
 
     @property
     def _dialect(self) -> dict[str, Any]:
         return {"delimiter": self._separator, "skipinitialspace": True}
 
-    def cells(self, as_text: list[bool]) -> pd.DataFrame:
-        names, text = self.names, self._text
-        text.seek(self._body)
-        try:
+    def chunks(
+        self, wanted: Sequence[int], as_text: Collection[int], mark: Decimal
+    ) -> Generator[Chunk, None, None]:
+        options = {
+            "dtype": dict.fromkeys(as_text, object) or None,
+            "na_values": {
+                column: [""] if column in as_text else USUAL_MISSING
+                for column in range(len(self.names))
+            },
+            "decimal": "." if mark == self._separator else mark,
+        }
+        if mark == self._separator:  # the parser would take 1.234 for a fraction
+            as_text, options["dtype"] = wanted, object
+
+        def parse(piece: bytes, line: int, lines: int, share: float) -> Chunk:
+            cells, places = self._cells(piece, line, lines, options)
+            return Chunk.of(cells, places, wanted, as_text)._replace(share=share)
+
+        # The first piece is parsed alone, as it often shows that the reading must change.
+        pending: deque[Future[Chunk]] = deque()
+        with ThreadPoolExecutor(_THREADS) as pool:
+            for index, piece in enumerate(self._pieces()):
+                pending.append(pool.submit(parse, *piece))
+                if index == 0 or len(pending) > _THREADS:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+    def _head(self) -> list[str]:
+        text, head = Text(self._file, self.origin.name), b""
+        while count(head, "\n") < HEAD_LINES + _SAMPLE_ROWS and len(head) < 1 << 22:
+            if not (more := text.lines(1 << 16)):
+                break
+            head += more
+        return list(islice(_as_lines(head), HEAD_LINES + _SAMPLE_ROWS))
+
+    def _pieces(self) -> Iterator[tuple[bytes, int, int, float]]:
+        """Whole rows, with their first line, their number of lines and their share of the file."""
+        total, told = self._file.seek(0, os.SEEK_END), 0
+        text, held, line = Text(self._file, self.origin.name), b"", 1
+        full = min(PIECE_BYTES * max(len(self.names) * _BYTES_A_COLUMN >> 22, 1), _LONGEST_PIECE)
+        size = max(full // 16, 1)
+        while (more := text.lines(size)) or held:
+            piece = held + more
+            if line <= self._skipped:
+                *above, piece = piece.split(b"\n", self._skipped + 1 - line)
+                line += len(above)
+                if line <= self._skipped:
+                    continue
+            end = self._end_of_rows(piece) if more else len(piece)
+            piece, held = piece[:end], piece[end:]
+            if piece:
+                lines, position = count(piece, "\n"), self._file.tell()
+                yield piece, line, lines + (not piece.endswith(b"\n")), (position - told) / total
+                line, told, size = line + lines, position, full
+
+    def _end_of_rows(self, piece: bytes) -> int:
+        """Where the last row ends, as a quoted cell may run on past the last line."""
+        end = len(piece)
+        while (opening := _open_quote(piece, end, self._separator.encode())) is not None:
+            if end - opening > _LONGEST_CELL:
+                break  # for the parser to refuse, by its line
+            end = piece.rfind(b"\n", 0, opening) + 1
+        return end
+
+    def _cells(
+        self, piece: bytes, line: int, lines: int, options: dict[str, Any]
+    ) -> tuple[pd.DataFrame, Integers]:
+        """pandas pads short rows, and counts rows, not lines. Where that may matter, look again."""
+
+        def parsed(**more: Any) -> pd.DataFrame:
             cells: pd.DataFrame = pd.read_csv(
-                text,
-                names=range(self._widest + 1),
-                dtype={index: str for index, chosen in enumerate(as_text) if chosen},
+                io.BytesIO(piece),
+                header=None,
                 keep_default_na=False,
-                na_values=[""],
                 skip_blank_lines=False,
                 low_memory=False,
-                **self._dialect,
-                **_EXACT_FLOATS,
+                **(self._dialect | _FLOATS | options | more),
             )
+            return cells
+
+        try:
+            cells = parsed()
+            if len(cells) == lines and self._is_regular(cells, piece):
+                return cells, np.arange(line, line + lines)
+        except (pd.errors.ParserError, pd.errors.EmptyDataError):
+            pass
+        places, widest = self._checked_lines(piece, line)
+        if not places.any():
+            return pd.DataFrame(columns=range(widest)), places[:0]
+        try:
+            return parsed(names=range(widest))[places > 0], places[places > 0]
         except pd.errors.ParserError:
-            self._checked_lines()
-            raise
+            raise self._unclosed(self.origin.at(places.max())) from None
 
-        # pandas pads a short row, and counts rows, not lines. Where that may matter, look again.
-        filled = cells.notna().to_numpy()
-        used = np.asarray(filled.any(axis=1))
-        text.seek(self._body)
-        irregular = filled[:, len(names) :].any() or not filled[used, self._needed - 1].all()
-        if irregular or sum(1 for _ in text) != len(cells):
-            cells.index = pd.Index(self._checked_lines())
+    def _is_regular(self, cells: pd.DataFrame, piece: bytes) -> bool:
+        rows, width = cells.shape
+        if not len(self.names) <= width <= self._usual:
+            return False
+        last = cells.iloc[:, self._needed - 1]
+        if width > len(self.names) and cells.iloc[:, len(self.names) :].notna().any(axis=None):
+            return False
+        if last.dtype.kind == "O":
+            gaps = [each for each in last.unique() if pd.isna(each) or not str(each).strip()]
+            empty = last.isin(gaps) if gaps else None
         else:
-            cells.index += self._first_line
+            empty = last.isna()
+        if empty is None or not empty.any():
+            return True
+        unquoted = b"".join(piece.split(b'"')[::2]) if b'"' in piece else piece
+        whole = count(unquoted, self._separator) == rows * (width - 1)
+        others = cells[empty].drop(columns=self._needed - 1)
+        return whole and bool(others.notna().any(axis=1).all())
 
-        kept = [index for index, name in enumerate(names) if name or filled[:, index].any()]
-        cells = cells.loc[used, kept]
-        cells.columns = pd.Index([names[index] for index in kept], dtype=object)
-        return cells
+    def _checked_lines(self, piece: bytes, first: int) -> tuple[Integers, int]:
+        """Each row's line or 0 if it is blank, and the most fields, once all fit the header."""
+        reader, line = csv.reader(_as_lines(piece), **self._dialect), first
+        lines, widest = [], len(self.names)
+        try:
+            for row in reader:
+                filled, following = _is_filled(row), first + reader.line_num
+                if filled and (fault := self._fault(row, following - line)):
+                    raise InputError(f"{self.origin.at(line)} {fault}")
+                lines.append(line if filled else 0)
+                line, widest = following, max(widest, len(row))
+        except csv.Error:
+            raise self._unclosed(self.origin.at(line)) from None
+        return np.array(lines, np.intp), widest
 
-    @property
-    def _needed(self) -> int:
-        """The fields up to the last one that has a name."""
-        return max(index for index, name in enumerate(self.names) if name) + 1
+    def _fault(self, row: list[str], lines: int) -> str | None:
+        width, needed = len(self.names), self._needed
+        if lines > 1 and any(
+            "\n" in cell and cell.count(self._separator) >= needed - 1 for cell in row
+        ):
+            return "opens a quotation mark that swallows the rows after it. Remove the mark."
+        if _is_filled(row[width:]) or (len(row) > self._usual and not self._label_is_last):
+            return (
+                f"has more fields than the {width} of the header. "
+                "If a value holds the separator, put it in quotation marks."
+            )
+        if len(row) < needed:
+            return (
+                f"has only {len(row)} of the header's {needed} fields, starting {row[0][:60]!r}. "
+                "Complete it or, if it is a note, remove it."
+            )
+        return None
 
-    def _rows(self) -> Iterator[tuple[int, list[str]]]:
-        """Each row under the header, with the line on which it starts."""
-        self._text.seek(self._body)
-        reader, line = csv.reader(self._text, **self._dialect), self._first_line
-        for row in reader:
-            yield line, row
-            line = self._first_line + reader.line_num
-
-    def _checked_lines(self) -> list[int]:
-        """The line of each row, once every row is known to fit the header."""
-        lines, width, needed = [], len(self.names), self._needed
-        for line, row in self._rows():
-            lines.append(line)
-            if any("\n" in cell and cell.count(self._separator) >= needed - 1 for cell in row):
-                fault = "opens a quotation mark that swallows the rows after it. Remove the mark."
-            elif any(row[width:]) or len(row) > self._widest + 1:
-                fault = (
-                    f"has more fields than the {width} of the header. "
-                    "If a value holds the separator, put it in quotation marks."
-                )
-            elif len(row) < needed and any(cell.strip() for cell in row):
-                fault = (
-                    f"has only {len(row)} of the header's {needed} fields, starting {row[0]!r}. "
-                    "Complete it or, if it is a note, remove it."
-                )
-            else:
-                continue
-            raise InputError(f"line {line} of {self._path} {fault}")
-        return lines
+    @staticmethod
+    def _unclosed(place: str) -> InputError:
+        return InputError(
+            f"{place} has a quotation mark that is never closed, or a cell of over 128 KB."
+        )
 
 
-def _read_text(path: Path) -> str:
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"can't read {path}: {error.strerror}.") from None
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    match = charset_normalizer.from_bytes(content, cp_isolation=encodings).best()
-    if match is None or "\0" in (text := str(match)):
-        raise InputError(f"{path} is not text in UTF-8, UTF-16 or cp1252. Save it as CSV in UTF-8.")
-    return text
+def _as_lines(data: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(data), "utf-8")
+
+
+def _is_filled(row: list[str]) -> bool:
+    return any(map(str.strip, row))
+
+
+def _open_quote(data: bytes, end: int, separator: bytes) -> int | None:
+    """The position of the mark that opens a cell still open at ``end``.
+
+    Doubled marks change nothing. One at the start of a field opens a cell or closes one. After
+    any other, no cell is open, so the search goes back no further.
+    """
+    toggles = []
+    while (last := data.rfind(b'"', 0, end)) >= 0:
+        end = last
+        while data.endswith(b'"', 0, end):
+            end -= 1
+        if (last - end) % 2 == 0:
+            start = end
+            while separator != b" " and data.endswith(b" ", 0, start):
+                start -= 1
+            if start and not data.endswith((separator, b"\n"), 0, start):
+                break
+            toggles.append(end)
+    return toggles[0] if len(toggles) % 2 else None

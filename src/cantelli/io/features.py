@@ -1,98 +1,176 @@
 """Which columns become features, and how."""
 
-import re
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from cantelli.io.categories import as_categories
-from cantelli.io.numbers import NUMBER, SPACES, Decimal, as_numbers
-from cantelli.model.arrays import Floats
+from cantelli.io.numbers import Kind
+from cantelli.io.survey import Survey
+from cantelli.model.arrays import Floats, Integers, as_names
 from cantelli.model.errors import InputError, quoted
 
-_MOST_LEVELS = 20
-_LEAST_ROWS_A_LEVEL = 5
-_MISSING = r"[-.?]*|#.*|<?n/?a>?|nan|none|null"
-# A number with a currency, a unit or brackets, which is a measurement unless it has few values.
-_QUANTITY = rf"[^\w\s]?\s?{NUMBER}\s?[^\d\s]{{0,5}}"
-_IDENTIFIER = re.compile(r"(?:^|[\W_])(?i:id)$|[a-z]I[dD]$|^(?i:index|unnamed: 0.*|\.\.\.1)$")
+MOST_LEVELS, MOST_CHOSEN_LEVELS = 20, 1000
+_ROWS_A_LEVEL, _ROWS_A_CHOSEN_LEVEL = 5, 2
+_SENTENCE = 3  # words: a column whose levels are mostly rare sentences is free text
 
 
-def as_features(
-    cells: pd.DataFrame,
-    labels: NDArray[Any],
-    decimal: Decimal | None,
-    notes: list[str],
-    *,
-    chosen: bool,
-) -> dict[str, Floats]:
-    """Numbers stay, text with few levels is one-hot encoded, and other text is left out.
+def most_spellings(*, chosen: bool) -> int:
+    """More are too many levels, even if most are stray spellings."""
+    return 10 * (MOST_CHOSEN_LEVELS if chosen else MOST_LEVELS)
 
-    So is whatever gives the label away. Columns that the user has ``chosen`` never are.
-    """
-    words = {str(name): column for name, column in cells.items() if not _mostly(column, NUMBER)}
-    levels = {name: values for name in words if (values := _levels(words[name], notes)) is not None}
-    prose = [name for name in words if name not in levels and not _mostly(words[name], _QUANTITY)]
-    numbers = as_numbers(cells.drop(columns=[*levels, *prose]), decimal)
 
-    if prose:
-        reason = f"text without 2 to {_MOST_LEVELS} recurring levels"
-        if chosen:
-            raise InputError(f"{quoted(prose)} can't be a feature: it is {reason}.")
-        notes.append(f"Left out as {reason}: {quoted(prose)}.")
-    leaks = [name for name, values in numbers.items() if _numbers_rows(name, values)]
-    leaks += [name for name, values in levels.items() if _decides(values, labels)]
-    if leaks and not chosen:
-        notes.append(
-            f"Left out as identifiers, which can give the label away: {quoted(leaks)}. Pass a "
-            "column of subjects as --group, or list the columns to keep with --features."
+class Encoding(NamedTuple):
+    """A text column's place, and for each spelling the feature that it sets to 1, or -1."""
+
+    place: int
+    features: Integers
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """The features, and how they come from a survey's numbers and spellings."""
+
+    features: tuple[str, ...]
+    kept: Integers
+    encodings: list[Encoding]
+
+    def rows(self, numbers: Floats, spellings: NDArray[np.int16]) -> Floats:
+        """Both arguments have a row for each row of the table."""
+        if len(self.kept) < numbers.shape[1]:
+            numbers = numbers.take(self.kept, axis=1, mode="clip")
+        if not self.encodings:
+            return np.ascontiguousarray(numbers)
+        rows = np.zeros((len(numbers), len(self.features)))
+        rows[:, : len(self.kept)] = numbers
+        for place, features in self.encodings:
+            ones = features[spellings[:, place]]
+            hot = np.flatnonzero(ones >= 0)
+            rows[hot, ones[hot]] = 1
+        return rows
+
+
+def named_columns(survey: Survey, notes: list[str]) -> list[int]:
+    """The columns that have a name. Only one before them all, the row names, may hold values."""
+    names, filled = survey.names, survey.filled
+    unnamed = [column for column in survey.columns if not names[column] and filled[column]]
+    if unnamed and not any(names[: unnamed[0]]):
+        notes.append("The first column has no name, so it was left out as row names.")
+        del unnamed[0]
+    if unnamed:
+        raise InputError(
+            f"column {unnamed[0] + 1} of {survey.origin.name} has values but no name in the "
+            f"header. Name it{survey.origin.advice(', or list the others with --features')}."
         )
-        for name in leaks:
-            del (numbers if name in numbers else levels)[name]
+    return [column for column in survey.columns if names[column]]
 
+
+def require_no_quantity(survey: Survey, columns: Iterable[int]) -> None:
+    """Refuse to leave out a measurement only because it is written with its unit."""
+    measured = survey.mostly(Kind.NUMBER, Kind.QUANTITY)
+    for column in columns:
+        if measured[column] and not survey.is_named_identifier(column):
+            raise survey.stray_error(column)
+
+
+def lay_out(survey: Survey, classes: Integers, notes: list[str]) -> Layout:
+    """Numbers stay, and text with few levels is one-hot encoded. ``classes`` folds the labels.
+
+    All else is left out, as is whatever gives the label away, unless the user has chosen it.
+    """
+    origin, profile = survey.origin, survey.profile
+
+    def listed(columns: Iterable[int]) -> str:
+        return quoted((survey.names[column] for column in columns), most=30)
+
+    def leave_out(columns: Iterable[int], reason: str, advice: str = "") -> None:
+        if gone := sorted(kept.keys() & columns):
+            notes.append(f"Left out as {reason}: {listed(gone)}.{advice}")
+            for column in gone:
+                del kept[column]
+
+    kept = dict.fromkeys(named_columns(survey, notes))
+    empty = np.flatnonzero(survey.filled == 0).tolist()
+    if survey.chosen and (unusable := kept.keys() & empty):
+        raise InputError(f"{listed(unusable)} can't be a feature: it holds no values.")
+    leave_out(empty, "empty")
+    if not survey.chosen:
+        leave_out(np.flatnonzero(survey.mostly(Kind.DATE)).tolist(), "dates or times")
+        constant = np.compress(profile.low == profile.high, survey.numeric).tolist()
+        constant += [each for each, levels in survey.levels.items() if len(levels) == 1]
+        leave_out(constant, "constant")
+
+    text = [column for column in survey.text if column in kept]
+    levels = {column: found for column in text if (found := levels_of(survey, column, notes))}
+    prose = [column for column in text if column not in levels]
+    require_no_quantity(survey, prose)
+    most = MOST_CHOSEN_LEVELS if survey.chosen else MOST_LEVELS
+    reason = f"text without 2 to {most:,} recurring levels"
+    if survey.chosen and prose:
+        raise InputError(f"{listed(prose)} can't be a feature: it is {reason}.")
+    leave_out(prose, reason, origin.advice(f" --features takes up to {MOST_CHOSEN_LEVELS:,}."))
+
+    if not survey.chosen:
+        leaks = [*survey.reading.identifiers, *np.compress(profile.counting(), survey.numeric)]
+        leaks += [each for each in levels if _decides(survey, each, levels[each][1], classes)]
+        advice = origin.advice(
+            " Pass a column of subjects as --group, or list the columns to keep with --features.",
+            " Pass a column of subjects as groups, or an array to keep every column.",
+        )
+        leave_out(leaks, "identifiers, which can give the label away", advice)
+    if not kept:
+        raise InputError(" ".join([f"{origin.name} has no usable feature.", *notes]))
+
+    numeric = [column for column in survey.numeric if column in kept]
+    gaps = survey.kinds[Kind.MISSING]
+    if gappy := [column for column in numeric if gaps[column]]:
+        cells = int(gaps[gappy].sum())
+        notes.append(f"Read as missing: {cells:,} cell{'s' * (cells > 1)} in {listed(gappy)}.")
+    levels = {column: found for column, found in levels.items() if column in kept}
     if levels:
-        notes.append(f"One-hot encoded: {quoted(levels)}. --drop leaves a column out.")
-    for name, values in levels.items():
-        distinct = np.unique(values)
-        for level in distinct[1:] if len(distinct) == 2 else distinct:
-            numbers[f"{name}={level}"] = 1.0 * (values == level)
-    return numbers
+        notes.append(
+            f"One-hot encoded: {listed(levels)}.{origin.advice(' --drop leaves one out.')}"
+        )
+    return _layout(survey, numeric, levels)
 
 
-def _mostly(column: pd.Series, pattern: str) -> bool:
-    """Whether at least half of the cells that hold anything are of this form."""
-    if column.dtype.kind in "biuf":
-        return bool(column.notna().any())
-    counts = column.value_counts()
-    text = counts.index.astype(str).str.strip().str.lower().str.replace("\u2212", "-")
-    text = text.str.replace(f"(?<=[0-9]){SPACES}(?=[0-9]{{3}})", "", regex=True)
-    present = counts[~text.str.fullmatch(_MISSING)].sum()
-    return bool(2 * counts[text.str.fullmatch(pattern)].sum() >= max(present, 1))
+def _layout(
+    survey: Survey, numeric: list[int], levels: dict[int, tuple[list[Any], Integers]]
+) -> Layout:
+    features, encodings = [survey.names[column] for column in numeric], []
+    for column, (values, indices) in levels.items():
+        implied = int(len(values) == 2)  # the first of two levels needs no feature
+        ones = np.where(indices < implied, -1, len(features) + indices - implied)
+        encodings.append(Encoding(survey.text.index(column), ones))
+        features += [f"{survey.names[column]}={value}" for value in values[implied:]]
+    kept = np.flatnonzero(np.isin(survey.numeric, numeric))
+    return Layout(as_names(features, len(features), "the features' names"), kept, encodings)
 
 
-def _levels(column: pd.Series, notes: list[str]) -> NDArray[Any] | None:
-    """Each row's level, if a few levels recur. An empty cell is a level."""
-    most = min(_MOST_LEVELS, column.notna().sum() // _LEAST_ROWS_A_LEVEL)
-    if column.nunique() > 10 * most:  # too many even if most are stray spellings
+def levels_of(survey: Survey, column: int, notes: list[str]) -> tuple[list[Any], Integers] | None:
+    """The levels and each spelling's index, if a few levels recur. An empty cell is a level."""
+    if (spellings := survey.levels.get(column)) is None:
         return None
-    values = as_categories(column, notes)
-    return values if 2 <= len(np.unique(values)) <= most else None
+    counts = zip(spellings.numbers, spellings.counts, strict=True)
+    filled = sum(count for text, count in counts if text.strip())
+    most = min(MOST_LEVELS, filled // _ROWS_A_LEVEL)
+    if survey.chosen:
+        most = min(MOST_CHOSEN_LEVELS, filled // _ROWS_A_CHOSEN_LEVEL)
+    respelt: list[str] = []
+    values, indices = spellings.folded(survey.names[column], respelt)
+    if not 2 <= len(values) <= most:
+        return None
+    rare = np.bincount(indices, spellings.counts) < _ROWS_A_LEVEL
+    remarks = sum(len(str(values[each]).split()) >= _SENTENCE for each in np.flatnonzero(rare))
+    if not survey.chosen and 2 * remarks > len(values):
+        return None
+    notes += respelt
+    return values, indices
 
 
-def _numbers_rows(name: str, values: Floats) -> bool:
-    """Whether whole numbers count the rows. Files are often sorted by class, and then they leak."""
-    if len(values) < 2 * _LEAST_ROWS_A_LEVEL or (values % 1).any():
-        return False
-    distinct, steps = len(np.unique(values)), np.diff(values)
-    if _IDENTIFIER.search(name):
-        return distinct > 2
-    without_gaps = np.ptp(values) < 1.1 * distinct
-    in_order = max(np.mean(steps > 0), np.mean(steps < 0)) > 0.9
-    return bool(distinct > 0.9 * len(values) and (without_gaps or in_order))
-
-
-def _decides(levels: NDArray[Any], labels: NDArray[Any]) -> bool:
+def _decides(survey: Survey, column: int, levels: Integers, classes: Integers) -> bool:
     """Whether each level lies in one class, as subjects or a recoded label do."""
-    return bool((pd.Series(labels).groupby(levels).nunique() == 1).all())
+    pairs = {(levels[spelling], classes[label]) for spelling, label in survey.levels[column].pairs}
+    return len(pairs) == levels.max() + 1 and classes.any().item()

@@ -1,41 +1,84 @@
-"""A pandas, Polars or Arrow frame as a table."""
+"""A pandas, Polars or Arrow frame as a source of cells, and as a table."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Generator, Hashable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cantelli.io.features import as_features
-from cantelli.model.arrays import Floats, Integers, column_names
-from cantelli.model.table import Block, Table
+from cantelli.io.cells import Chunk, Decimal, Origin, Words
+from cantelli.io.features import lay_out
+from cantelli.io.scan import Request, Rows, Scan
+from cantelli.io.survey import Survey
+from cantelli.model.arrays import Integers, column_names
+from cantelli.model.table import ArrayTable, Block, Table
+
+CHUNK_CELLS = 1 << 19
 
 
-@dataclass(frozen=True, eq=False)
-class Held:
-    features: tuple[str, ...]
-    labels: tuple[Hashable, ...]
-    counts: Integers
-    notes: tuple[str, ...]
-    whole: Block
+def chunk_rows(width: int) -> int:
+    """Each column of a chunk has its price, so the chunks of a wide table hold more."""
+    return max(CHUNK_CELLS // width, CHUNK_CELLS >> 10, 1)
 
-    def blocks(self) -> Iterator[Block]:
-        rows, codes, groups = self.whole
-        step = max(2**18 // rows.shape[1], 1)
-        for start in range(0, len(rows), step):
-            part = slice(start, start + step)
-            yield Block(rows[part], codes[part], None if groups is None else groups[part])
+
+def is_frame(source: object) -> bool:
+    return isinstance(source, pd.DataFrame) or (
+        hasattr(source, "__len__") and column_names(source) is not None
+    )
+
+
+def columns_chunk(columns: dict[int, Any], lines: Integers, as_text: Collection[int]) -> Chunk:
+    """From columns of Polars or Arrow, which go through NumPy so that neither needs the other."""
+    numbers, words = {}, {}
+    for place, column in columns.items():
+        if hasattr(getattr(column, "type", None), "index_type"):
+            # NumPy would give a null in an Arrow dictionary one of the dictionary's values.
+            column = column.cast(column.type.value_type)
+        values = np.asarray(column)
+        if values.ndim == 1 and values.dtype.kind in "iuf" and place not in as_text:
+            numbers[place] = values
+        else:
+            words[place] = Words.of(values if values.ndim == 1 else pd.Series(values.tolist()))
+    matrix = np.array(list(numbers.values()), np.float64).reshape(len(numbers), len(lines))
+    return Chunk(lines, list(numbers), matrix, words)
+
+
+class Frame:
+    """Rows are numbered by position, from 0."""
+
+    def __init__(self, frame: Any, name: str = "the frame") -> None:
+        self._frame, self.origin = frame, Origin(name, "row", is_file=False)
+        self.names = list(map(str, column_names(frame) or frame.columns))
+
+    def chunks(
+        self, wanted: Sequence[int], as_text: Collection[int], mark: Decimal
+    ) -> Generator[Chunk, None, None]:
+        frame, step = self._frame, chunk_rows(len(wanted))
+        for start in range(0, len(frame), step):
+            lines = np.arange(start, min(start + step, len(frame)))
+            if isinstance(frame, pd.DataFrame):
+                yield Chunk.of(frame.iloc[start : start + step], lines, wanted, as_text)
+            else:
+                part = frame.slice(start, step)
+                yield columns_chunk({at: part[self.names[at]] for at in wanted}, lines, as_text)
 
 
 def frame_table(
     X: Any, labels: Sequence[Hashable], codes: Integers, *, groups: NDArray[np.uint64] | None = None
 ) -> Table:
-    """The features of a frame that has no label column."""
-    if not isinstance(X, pd.DataFrame):
-        X = pd.DataFrame({name: np.asarray(X[name]) for name in column_names(X) or ()})
+    """The features of a frame that has no label column, decided as those of a file are."""
+
+    def store(survey: Survey, chunks: Iterator[Rows]) -> tuple[Any, Any]:
+        numbers = np.empty((len(codes), len(survey.numeric)))
+        spellings, end = np.empty((len(codes), len(survey.text)), np.int16), 0
+        for rows in chunks:
+            part = slice(end, end := end + len(rows.labels))
+            numbers[part], spellings[part] = rows.numbers.T, rows.spellings.T
+        return numbers, spellings
+
+    survey, _, stored = Scan(Frame(X, "X"), Request(None), codes).run(store)
     notes: list[str] = []
-    found: dict[str, Floats] = as_features(X, codes, None, notes, chosen=False)
-    whole = Block(np.column_stack(list(found.values())), codes, groups)
-    return Held(tuple(map(str, found)), tuple(labels), np.bincount(codes), tuple(notes), whole)
+    layout = lay_out(survey, np.arange(len(labels)), notes)
+    whole = Block(layout.rows(*stored), codes, groups)
+    return ArrayTable(whole, layout.features, tuple(labels), tuple(notes))

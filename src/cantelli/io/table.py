@@ -1,30 +1,29 @@
-"""A file as labelled rows: which columns are the label, the groups and the features."""
+"""A file as a table: parsed once into a spool, and read from there as often as is needed."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
-from cantelli.io.categories import as_categories, key
-from cantelli.io.columns import read_columns as read_columns
-from cantelli.io.delimited import read_cells
-from cantelli.io.features import as_features
-from cantelli.io.frames import Held
-from cantelli.io.header import no_such_column
-from cantelli.io.numbers import Decimal
-from cantelli.io.rows import LabelledRows
-from cantelli.model.errors import InputError, quoted
+from cantelli.io.cells import Decimal
+from cantelli.io.features import Layout, lay_out
+from cantelli.io.labels import require_few_classes
+from cantelli.io.progress import progress
+from cantelli.io.scan import Request, Rows, Scan
+from cantelli.io.sources import PathLike, open_file, source_of
+from cantelli.io.spool import Spool
+from cantelli.io.survey import Survey
+from cantelli.model.arrays import Integers
 from cantelli.model.table import Block, Table
+
+_BLOCK_CELLS = 1 << 18
 
 
 @contextmanager
 def open_table(
-    path: Path,
+    path: PathLike,
     label: str | None,
     *,
     group: str | None = None,
@@ -33,66 +32,75 @@ def open_table(
     decimal: Decimal | None = None,
     sheet: str | None = None,
 ) -> Iterator[Table]:
-    """Without a ``label``, all rows are of one class, and ``features`` locate the header."""
-    if label is None:
-        columns = read_columns(path, features[0], decimal=decimal)
-        X = np.column_stack([columns.numbers(name) for name in features])
-        rows = LabelledRows(X, np.zeros(len(X), int), tuple(features))
-    else:
-        rows = read_table(path, label, group=group, drop=drop, features=features, decimal=decimal)
-    labels, codes = np.unique(rows.y, return_inverse=True)
-    keys = None if rows.groups is None else pd.util.hash_array(rows.groups.astype(object))
-    whole = Block(rows.X, codes, keys)
-    yield Held(rows.features, tuple(labels.tolist()), np.bincount(codes), rows.notes, whole)
+    """Read delimited text, a workbook or Parquet; "-" is standard input.
 
+    Unless ``features`` are named, all other columns may be. Without a ``label``, all rows are of
+    one class, and the first feature locates the header.
+    """
+    with ExitStack() as stack:
 
-def read_table(
-    path: Path,
-    label: str,
-    *,
-    group: str | None = None,
-    drop: Sequence[str] = (),
-    features: Sequence[str] = (),
-    decimal: Decimal | None = None,
-) -> LabelledRows:
-    """Read a CSV or TSV file. Unless ``features`` are named, all other columns are features."""
-    roles = [label] if group is None else [label, group]
-    cells = read_cells(path, label, roles, numbers_as_text=decimal == ",")
-    columns = cells.columns.tolist()
-    if repeated := [name for name, times in Counter(columns).items() if name and times > 1]:
-        raise InputError(f"{path} has more than one column named {quoted(repeated)}.")
+        def store(survey: Survey, chunks: Iterator[Rows]) -> _Spools:
+            stack.close()  # an earlier reading is void
+            numbers, text = len(survey.numeric), len(survey.text)
+            spools = _Spools(
+                Spool(np.float64, numbers), Spool(np.int16, text), Spool(np.int16), Spool(np.uint64)
+            )
+            for spool in spools:
+                stack.enter_context(closing(spool))
+            for rows in chunks:
+                for spool, values in zip(spools, rows, strict=True):
+                    if values is not None:
+                        spool.append(values.T)
+            return spools
 
-    def find(name: str) -> str:
-        matches = [name] if name in columns else [c for c in columns if key(c) == key(name)]
-        if len(matches) != 1:
-            raise no_such_column(path, name, columns)
-        return str(matches[0])
+        with open_file(path) as (file, name), progress("Reading", 1) as advance:
+            known = features[0] if label is None else label
+            source = source_of(file, name, known, sheet=sheet, decimal=decimal)
+            scan = Scan(source, Request(label, group, drop, features, decimal))
+            survey, spelt, spools = scan.run(store, advance)
 
-    roles, notes = [find(name) for name in roles], []
-    others = {*roles, *map(find, drop)}
-    chosen = [name for name in dict.fromkeys(map(find, features)) or columns if name not in others]
-    if "" in chosen:
-        if columns[0] or columns.count("") > 1:
-            position = columns.index("", 1) + 1
-            raise InputError(f"column {position} of {path} has values but no name in the header.")
-        chosen.remove("")
-        notes.append("The first column has no name, so it was left out as row names.")
-
-    labels, *groups = (_filled(cells[name], notes) for name in roles)
-    found = as_features(cells[chosen], labels, decimal, notes, chosen=bool(features))
-    if not found:
-        raise InputError(
-            " ".join([f"{path} has no usable feature beside {quoted(roles)}.", *notes])
+        notes: list[str] = []
+        labels, classes = spelt.folded(spelt.name, notes)
+        require_few_classes(labels, survey.profile.rows, spelt.name)
+        layout = lay_out(survey, classes, notes)
+        yield _SpooledTable(
+            layout.features,
+            tuple(labels),
+            np.bincount(classes, spelt.counts).astype(np.intp),
+            tuple(notes),
+            spools,
+            layout,
+            classes,
+            step=max(_BLOCK_CELLS // max(len(layout.features), len(survey.columns), 2), 1),
+            grouped=group is not None,
         )
-    rows = np.column_stack(list(found.values()))
-    return LabelledRows(rows, labels, tuple(found), groups[0] if groups else None, tuple(notes))
 
 
-def _filled(column: pd.Series, notes: list[str]) -> NDArray[Any]:
-    values = as_categories(column, notes)
-    if (empty := values == "").any():
-        raise InputError(
-            f"line {column.index[empty.argmax()]} has no value in column {column.name!r}. "
-            "Fill it in or, if the line holds units, totals or a note, remove it."
-        )
-    return values
+class _Spools(NamedTuple):
+    numbers: Spool
+    spellings: Spool
+    labels: Spool
+    groups: Spool
+
+
+@dataclass(frozen=True, eq=False)
+class _SpooledTable:
+    features: tuple[str, ...]
+    labels: tuple[Hashable, ...]
+    counts: Integers
+    notes: tuple[str, ...]
+    spools: _Spools
+    layout: Layout
+    classes: Integers  # of each spelling of a label
+    step: int
+    grouped: bool
+
+    def blocks(self) -> Iterator[Block]:
+        spools, size = self.spools, int(self.counts.sum())
+        for start in range(0, size, self.step):
+            span = start, min(start + self.step, size)
+            yield Block(
+                self.layout.rows(spools.numbers.read(*span), spools.spellings.read(*span)),
+                self.classes.take(spools.labels.read(*span)),
+                spools.groups.read(*span) if self.grouped else None,
+            )

@@ -1,0 +1,83 @@
+"""Sums over a Dask cluster. Each task is pure, so those of a lost worker are simply run again."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from functools import reduce
+from operator import add
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cantelli.io.progress import progress
+from cantelli.io.subtotal import Subtotal
+from cantelli.model.errors import InputError
+
+try:
+    import dask
+    import distributed
+except ImportError:
+    raise InputError("Dask is not installed: pip install 'cantelli[dask]'") from None
+
+delayed: Any = dask.delayed  # type: ignore[attr-defined]
+
+_FAN_IN = 4
+_PATIENCE = 10  # seconds to connect
+
+
+def partitions(collection: Any, label: Any) -> tuple[list[Any], Any]:
+    """A collection as delayed frames, and the name of their label column."""
+    if not hasattr(collection, "chunks"):
+        return list(collection.to_delayed()), label
+    if collection.ndim != 2 or not hasattr(label, "chunks") or label.ndim != 1:
+        raise InputError("a Dask array must be rows by features, with a Dask array of labels.")
+    rows = collection.rechunk({1: -1})
+    if not np.isnan(rows.shape[0] + label.shape[0]):
+        if rows.shape[0] != label.shape[0]:
+            raise InputError(f"there are {rows.shape[0]:,} rows, but {label.shape[0]:,} labels.")
+        label = label.rechunk(rows.chunks[:1])
+    elif rows.numblocks[0] != label.numblocks[0]:
+        raise InputError("the rows and labels are cut differently. Call compute_chunk_sizes().")
+    pairs = zip(rows.to_delayed().ravel(), label.to_delayed(), strict=True)
+    return [delayed(_labelled)(*pair) for pair in pairs], "label"
+
+
+def _labelled(rows: Any, labels: Any) -> pd.DataFrame:
+    return pd.DataFrame(rows).add_prefix("x").assign(label=labels)
+
+
+def tree_sum(
+    work: Callable[[Any, str], Subtotal], parts: Sequence[Any], scheduler: str | None
+) -> Subtotal:
+    """Add ``work(part, name)`` over the parts, in an order that no scheduling changes."""
+    leaves = level = [delayed(work)(part, f"partition {at}") for at, part in enumerate(parts)]
+    while len(level) > 1:
+        groups = (level[start : start + _FAN_IN] for start in range(0, len(level), _FAN_IN))
+        level = [delayed(reduce)(add, group) for group in groups]
+    total: Subtotal
+    if scheduler is None:
+        total = level[0].compute()
+        return total
+    with _client(scheduler) as client, progress("Summarising", len(leaves)) as advance:
+        # Watching the leaves themselves would keep all their tallies in the workers' memory.
+        root, *ticks = client.compute([level[0], *(delayed(bool)(leaf) for leaf in leaves)])
+        for tick in distributed.as_completed(ticks, loop=client.loop):  # type: ignore[no-untyped-call]
+            tick.result()
+            advance(1)
+        total = root.result()
+    return total
+
+
+@contextmanager
+def _client(address: str) -> Iterator[Any]:
+    connect: Any = distributed.Client
+    try:
+        client = connect(address, timeout=_PATIENCE, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"can't reach a Dask scheduler at {address!r}: {error}.") from None
+    with client:
+        try:
+            yield client
+        except (distributed.KilledWorker, CancelledError) as error:
+            raise InputError(f"the cluster at {address!r} could not finish: {error}") from None

@@ -1,0 +1,94 @@
+"""The label column of a table, and the rows that it shows to be no data."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from cantelli.io.categories import Spellings
+from cantelli.io.cells import Chunk, Origin, Words
+from cantelli.io.profile import Profile
+from cantelli.model.arrays import Floats, Integers
+from cantelli.model.errors import InputError, quoted
+
+MOST_CLASSES = 1000
+_MOST_SPELLINGS = 3 * MOST_CLASSES
+# More classes than this, of under two rows each on average, are no classes.
+_FEW_CLASSES = 20
+_FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*(?:[eE][-+]?\d+)?")
+_TOTAL = re.compile(r".*\b(?:sub)?totals?\b.*|\W*(?:sum|mean|average|summe|gesamt)\W*", re.I)
+
+
+def require_filled(words: Words, lines: Integers, name: str, origin: Origin) -> None:
+    if not all(map(str.strip, words.spellings)):
+        empty = np.array([not text.strip() for text in words.spellings])[words.codes]
+        raise InputError(
+            f"in {origin.name}, {origin.unit} {lines[empty.argmax()]} has no value in column "
+            f"{name!r}. Fill it in or, if the {origin.unit} holds units, totals or a note, "
+            "remove it."
+        )
+
+
+def require_few_classes(labels: list[Any], rows: int, name: str) -> None:
+    if len(labels) > MOST_CLASSES or len(labels) > max(_FEW_CLASSES, rows / 2):
+        continuous = 2 * sum(bool(_FRACTION.fullmatch(str(each))) for each in labels) > len(labels)
+        raise InputError(
+            f"the label column {name!r} {'is continuous: it ' * continuous}takes {len(labels):,} "
+            f"different values in {rows:,} rows, such as {quoted(labels[:4])}. There may be up to "
+            f"{MOST_CLASSES:,} classes. If this is a measurement or an identifier, choose another "
+            "label column; otherwise merge the rare classes."
+        )
+
+
+class Labels(Spellings):
+    """With no ``column``, all rows are of one class."""
+
+    def __init__(self, column: int | None, name: str, origin: Origin) -> None:
+        super().__init__()
+        self.name, self._column, self._origin = name, column, origin
+        self._suspects: dict[int, str] = {}  # the first rows of spellings, if they look odd
+        self._last_line = 0
+        self._originals: dict[str, Any] = {}
+
+    @property
+    def originals(self) -> list[Any]:
+        return [self._originals[text] for text in self.numbers]
+
+    def read(self, chunk: Chunk) -> Integers:
+        """The number of each row's spelling."""
+        if self._column is None:
+            return self.add(Words(np.zeros(len(chunk.lines), np.intp), ["0"]))
+        words = chunk.words[self._column]
+        require_filled(words, chunk.lines, self.name, self._origin)
+        codes = self.add(words)
+        self._originals.update(zip(words.spellings, words.originals, strict=True))
+        if len(self) > _MOST_SPELLINGS:
+            require_few_classes(list(self.numbers), sum(self.counts), self.name)
+        return codes
+
+    def inspect(self, chunk: Chunk, codes: Integers, numbers: Floats) -> None:
+        """Look at each row that is so far alone in its class."""
+        self._last_line = chunk.lines[-1]
+        if 1 not in self.counts:
+            return
+        for row in np.flatnonzero(np.equal(self.counts, 1)[codes]).tolist():
+            place = self._origin.at(chunk.lines[row])
+            cells = (words.cell(row) for words in chunk.words.values())
+            if total := next(filter(_TOTAL.fullmatch, cells), None):
+                self._suspects[codes[row]] = f"{place} holds {total!r}, so it seems to be totals"
+            elif len(numbers) > 1 and np.isnan(numbers[:, row]).all():
+                label = list(self.numbers)[codes[row]][:60]
+                self._suspects[codes[row]] = f"{place} holds no number, and alone has {label!r}"
+
+    def require_data(self, profile: Profile) -> None:
+        """Refuse a row of totals, units or notes, which would pass for a class or a case."""
+        if self._suspects:
+            classes = self.folded(self.name, [])[1]
+            sizes = np.bincount(classes, self.counts)[classes]
+            for code, fault in self._suspects.items():
+                if sizes[code] == 1 < profile.rows:
+                    raise InputError(f"{fault}. Remove it if it is not data.")
+        if profile.ends_in_totals():
+            raise InputError(
+                f"{self._origin.at(self._last_line)} holds the totals of the rows above. Remove it."
+            )

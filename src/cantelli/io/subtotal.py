@@ -1,0 +1,201 @@
+"""The summary of some of a table's rows. Adding those of its parts gives that of the whole."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import reduce
+
+import numpy as np
+
+from cantelli.io.categories import fold, key
+from cantelli.io.cells import Source
+from cantelli.io.features import levels_of, named_columns, require_no_quantity
+from cantelli.io.numbers import Kind
+from cantelli.io.profile import LEAST_ROWS
+from cantelli.io.progress import Advance
+from cantelli.io.scan import Request, Rows, Scan
+from cantelli.io.survey import Survey
+from cantelli.model.arrays import Flags, Floats, Integers, positions
+from cantelli.model.errors import InputError, quoted
+from cantelli.model.tally import Tally, tally_classes
+
+MOST_FEATURES = 10_000
+MOST_ENTRIES = 250_000_000  # of all the covariances: 2 GB
+_ROWS_A_CLASS = 256  # in a batch, to repay the work on each class
+
+TEXT, EMPTY, IDENTIFIER = "text or dates", "empty", "identifiers"
+
+
+@dataclass(frozen=True, eq=False)
+class Subtotal:
+    """Only rows that have every feature are tallied. What rests on the values is left open.
+
+    A column that is empty here may be a feature elsewhere, and these rows then lack it. One that
+    counts the rows here may do so by chance, so ``counting`` has the rows in which it does, out of
+    those ``judged``, and it is tallied all the same.
+    """
+
+    name: str = ""
+    features: tuple[str, ...] = ()
+    tallies: dict[Hashable, Tally] = field(default_factory=dict)
+    rows: Counter[Hashable] = field(default_factory=Counter)  # of each class, complete or not
+    filled: Counter[str] = field(default_factory=Counter)
+    left_out: dict[str, str] = field(default_factory=dict)  # each column's reason
+    counting: Counter[str] = field(default_factory=Counter)
+    judged: int = 0
+    files: tuple[tuple[str, frozenset[Hashable], int], ...] = ()  # name, classes, features
+    notes: tuple[str, ...] = ()
+
+    def __add__(self, other: "Subtotal") -> "Subtotal":
+        if not (self.rows and other.rows):
+            return self if self.rows else other
+        names = {key(name): name for name in (*other.features, *self.features)}
+        if len(names) >= max(len(self.features), len(other.features)):  # no two differ by case only
+            other = other._respelt(names)
+        features = tuple(dict.fromkeys((*self.features, *other.features)))
+        require_room(len(features), len(self.tallies.keys() | other.tallies.keys()))
+        for part, rest in ((self, other), (other, self)):
+            empty = {key(name) for name, reason in part.left_out.items() if reason == EMPTY}
+            own = set(part.features)
+            if odd := [
+                name for name in rest.features if name not in own and key(name) not in empty
+            ]:
+                raise InputError(
+                    f"{rest.name} has the features {quoted(odd)}, but in {part.name} they are "
+                    "absent, text or identifiers. Leave them out with --drop, or list the features "
+                    "with --features."
+                )
+        return Subtotal(
+            self.name,
+            features,
+            _merged(self._with(features), other._with(features)),
+            self.rows + other.rows,
+            self.filled + other.filled,
+            _still_left_out(self.left_out, other.left_out, features),
+            self.counting + other.counting,
+            self.judged + other.judged,
+            self.files + other.files,
+            tuple(dict.fromkeys(self.notes + other.notes)),
+        )
+
+    def _respelt(self, names: dict[str, str]) -> "Subtotal":
+        return replace(
+            self,
+            features=tuple(names[key(name)] for name in self.features),
+            filled=Counter({names[key(name)]: n for name, n in self.filled.items()}),
+            counting=Counter({names[key(name)]: n for name, n in self.counting.items()}),
+        )
+
+    def _with(self, features: tuple[str, ...]) -> dict[Hashable, Tally]:
+        if features == self.features:
+            return self.tallies
+        if len(features) > len(self.features):
+            return {}
+        order = positions(features, self.features, "two parts have different features")
+        return {label: tally.reordered(order) for label, tally in self.tallies.items()}
+
+
+def _merged(first: dict[Hashable, Tally], second: dict[Hashable, Tally]) -> dict[Hashable, Tally]:
+    return first | {
+        label: first[label] + tally if label in first else tally for label, tally in second.items()
+    }
+
+
+def _still_left_out(
+    first: dict[str, str], second: dict[str, str], features: tuple[str, ...]
+) -> dict[str, str]:
+    reasons = second | first | {name: why for name, why in second.items() if why != EMPTY}
+    used = set(map(key, features))
+    return {name: why for name, why in reasons.items() if key(name) not in used}
+
+
+def require_room(features: int, classes: int) -> None:
+    if features > MOST_FEATURES or classes * features**2 > MOST_ENTRIES:
+        most = min(int((MOST_ENTRIES / max(classes, 1)) ** 0.5), MOST_FEATURES)
+        raise InputError(
+            f"a summary of {classes:,} classes takes up to {most:,} features; got {features:,}. "
+            "Select features or, if the label is a measurement, choose another."
+        )
+
+
+def subtotal_of(source: Source, request: Request, advance: Advance) -> Subtotal:
+    survey, labels, tallies = Scan(source, request).run(_tally, advance)
+    origin, names, profile, filled = source.origin, source.names, survey.profile, survey.filled
+    notes: list[str] = []
+    values = labels.originals  # in a frame, labels keep their type
+    if origin.is_file:
+        values = fold(list(labels.numbers), labels.counts, labels.name, notes)
+
+    columns = named_columns(survey, notes)
+    text = [column for column in columns if column in survey.reading.text]
+    if origin.is_file:
+        require_no_quantity(survey, [each for each in text if not levels_of(survey, each, [])])
+    if survey.chosen and text:
+        raise InputError(
+            f"{quoted(names[column] for column in text)} can't be in a summary: sites might encode "
+            "text differently. Make a column of 0 and 1 for each level, at every site."
+        )
+    left_out = {names[column]: EMPTY for column in columns if not filled[column]}
+    left_out |= {names[column]: TEXT for column in text}
+    left_out |= {names[column]: IDENTIFIER for column in sorted(survey.reading.identifiers)}
+    used = np.compress(_used(survey), survey.numeric).tolist()
+    features = tuple(names[column] for column in used)
+    counting = np.compress(profile.counting() & _used(survey), survey.numeric).tolist()
+
+    rows: Counter[Hashable] = Counter()
+    for label, count in zip(values, labels.counts, strict=True):
+        rows[label] += count
+    return Subtotal(
+        origin.name,
+        features,
+        reduce(_merged, ({values[code]: tally} for code, tally in tallies.items()), {}),
+        rows,
+        Counter({names[column]: int(filled[column]) for column in used}),
+        left_out,
+        Counter({names[column]: profile.rows for column in counting if not survey.chosen}),
+        profile.rows if profile.rows >= LEAST_ROWS else 0,
+        ((origin.name, frozenset(rows), len(features)),) if origin.is_file else (),
+        tuple(notes),
+    )
+
+
+def _used(survey: Survey) -> Flags:
+    """Which of the numeric columns are features, so far."""
+    ignored = survey.reading.identifiers
+    named = [bool(survey.names[each]) and each not in ignored for each in survey.numeric]
+    return np.logical_and(named, survey.filled[survey.numeric] > 0)
+
+
+def _tally(survey: Survey, chunks: Iterator[Rows]) -> dict[int, Tally]:
+    """Tally the complete rows, for each spelling of a label."""
+    tallies: dict[int, Tally] = {}
+    batch: list[tuple[Floats, Integers]] = []
+    width = classes = 0
+
+    def flush() -> None:
+        if batch:
+            columns, codes = (
+                np.concatenate(each, axis=-1) if len(each) > 1 else each[0]
+                for each in zip(*batch, strict=True)
+            )
+            batch.clear()
+            for code, tally in tally_classes(columns.T, codes).items():
+                tallies[code] = tallies[code] + tally if code in tallies else tally
+
+    for rows in chunks:
+        used = _used(survey)
+        if (count := int(used.sum())) > width:  # no earlier row had the new features
+            width = count
+            tallies.clear()
+            batch.clear()
+        require_room(width, classes := max(classes, int(rows.labels.max()) + 1))
+        columns, codes = rows.numbers if used.all() else rows.numbers[used], rows.labels
+        if survey.kinds[Kind.MISSING, survey.numeric][used].any():
+            complete = ~np.isnan(columns).any(axis=0)
+            columns, codes = columns[:, complete], codes[complete]
+        if width and len(codes):
+            batch.append((columns, codes))
+        if sum(len(each) for _, each in batch) >= max(width, _ROWS_A_CLASS * classes):
+            flush()
+    flush()
+    return tallies

@@ -1,0 +1,137 @@
+"""From the subtotal of all the rows to moments, with notes on what was left out."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+from cantelli.io.categories import fold, key
+from cantelli.io.labels import require_few_classes
+from cantelli.io.subtotal import EMPTY, IDENTIFIER, TEXT, Subtotal
+from cantelli.model.arrays import positions
+from cantelli.model.class_moments import ClassMoments
+from cantelli.model.errors import InputError, quoted
+from cantelli.model.tally import merge_tallies
+
+_WHY = {
+    TEXT: "text or dates, which sites might encode differently",
+    EMPTY: "empty",
+    IDENTIFIER: "identifiers, which can give the label away",
+}
+
+
+def moments_of(total: Subtotal, label: str, notes: list[str]) -> ClassMoments:
+    if not total.rows:
+        raise InputError("there are no rows to summarise.")
+    notes += total.notes
+    counters = [name for name, rows in total.counting.items() if 2 * rows > total.judged]
+    left_out = total.left_out | dict.fromkeys(counters, IDENTIFIER)
+    for reason, why in _WHY.items():
+        if names := [name for name in left_out if left_out[name] == reason]:
+            notes.append(f"Left out as {why}: {quoted(names, most=30)}.")
+    if counters or EMPTY in left_out.values():
+        notes.append("To merge with this summary, others must leave out the same columns.")
+    order = [place for place, name in enumerate(total.features) if name not in left_out]
+    if not order:
+        raise InputError(" ".join([f"{total.name} has no column of numbers to summarise.", *notes]))
+
+    common = _common_labels(total.rows, label, notes)
+    require_few_classes(list(dict.fromkeys(common.values())), total.rows.total(), label)
+    tallies = merge_tallies(
+        {common[own]: tally.reordered(order) if counters else tally}
+        for own, tally in total.tallies.items()
+    )
+    rows = _totals(total.rows, common)
+    _check_rows_left_out(total, rows, Counter({k: int(v.count) for k, v in tallies.items()}), notes)
+    _note_absent([{common[own] for own in labels} for _, labels, _ in total.files], notes)
+    return ClassMoments.from_tallies(tallies, features=[total.features[place] for place in order])
+
+
+def merged(parts: Mapping[str, ClassMoments], notes: list[str]) -> ClassMoments:
+    """Merge summaries, each under its file's name, whatever their case and spaces."""
+    (first_name, first), *_ = parts.items()
+    if len(parts) == 1:
+        return first
+    rows: Counter[Hashable] = Counter()
+    for name, part in parts.items():
+        if part.counts is None:
+            raise InputError(f"{name} has no counts, and moments can't be merged without them.")
+        rows.update(dict(zip(part.labels, part.counts.tolist(), strict=True)))
+    common = _common_labels(rows, "the labels", notes)
+    spelling = {key(name): name for name in first.features or ()}
+    respelt = []
+    for name, part in parts.items():
+        features = part.features
+        if features and len(spelling) == first.dimension:
+            features = tuple(spelling.get(key(each), each) for each in features)
+        mismatch = f"{first_name} and {name} have different features"
+        positions(
+            first.features or range(first.dimension), features or range(part.dimension), mismatch
+        )
+        respelt.append(_renamed(part, common, features))
+    _note_absent([set(part.labels) for part in respelt], notes)
+    return ClassMoments.merge(respelt)
+
+
+def _renamed(
+    part: ClassMoments, common: dict[Hashable, Hashable], features: Sequence[str] | None
+) -> ClassMoments:
+    if features == part.features and all(common[label] == label for label in part.labels):
+        return part
+    tallies = part.tallies(part.features or range(part.dimension))
+    priors = _totals(dict(zip(part.labels, part.priors, strict=True)), common)
+    return ClassMoments.from_tallies(
+        merge_tallies({common[label]: tally} for label, tally in tallies.items()),
+        priors=None if part.priors_from_counts else priors,
+        features=features,
+    )
+
+
+def _common_labels(
+    rows: Counter[Hashable], name: str, notes: list[str]
+) -> dict[Hashable, Hashable]:
+    """One label for each class that the parts spell in several ways, or as text and as a number."""
+    texts = list(map(str, rows))
+    kinds = {isinstance(label, str) for label in rows}
+    if len(kinds) == 1 and len(set(map(key, texts))) == len(texts):
+        return {label: label for label in rows}
+    return dict(zip(rows, fold(texts, rows.values(), name, notes), strict=True))
+
+
+def _totals(amounts: Mapping[Hashable, Any], common: dict[Hashable, Hashable]) -> Counter[Hashable]:
+    totals: Counter[Hashable] = Counter()
+    for label, amount in amounts.items():
+        totals[common[label]] += amount
+    return totals
+
+
+def _check_rows_left_out(
+    total: Subtotal, rows: Counter[Hashable], used: Counter[Hashable], notes: list[str]
+) -> None:
+    """Nothing is imputed, since each site would fill in other values."""
+    size, lost = rows.total(), rows - used
+    if not lost:
+        return
+    gaps = Counter({name: size - total.filled[name] for name in total.features})
+    worst = ", ".join(f"{name!r} in {count:,}" for name, count in (+gaps).most_common(5))
+    if 2 * lost.total() > size:
+        whose = f"{lost.total():,} of the {size:,} rows"
+    elif hit := [label for label in lost if lost[label] > used[label]]:
+        whose = f"{lost[hit[0]]:,} of the {rows[hit[0]]:,} rows of class {hit[0]!r}"
+    elif blank := [name for name, _, width in total.files if width < len(total.features)]:
+        whose = f"all the rows of {blank[0]}"
+    else:
+        notes.append(f"Left out for a missing value: {lost.total():,} of {size:,} rows ({worst}).")
+        return
+    raise InputError(
+        f"{whose} lack a value ({worst}), and a summary can't impute. Leave such columns out"
+        f"{' with --drop' * bool(total.files)}, fill them in alike at every site, or use audit."
+    )
+
+
+def _note_absent(files: Sequence[set[Hashable]], notes: list[str]) -> None:
+    """A class that only some files have may be another's under a second name."""
+    if files and (absent := set.union(*files) - set.intersection(*files)):
+        notes.append(
+            f"Not every file has the classes {quoted(sorted(absent, key=str))}. "
+            "Check that the files name their classes alike."
+        )

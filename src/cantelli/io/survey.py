@@ -1,0 +1,182 @@
+"""What the cells of each column have been so far. No finding depends on where chunks end."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cantelli.io.categories import Spellings
+from cantelli.io.cells import Chunk, Decimal, Source, Words
+from cantelli.io.numbers import Cell, Kind, Marks, kinds_of, not_a_number
+from cantelli.io.profile import Profile
+from cantelli.model.arrays import Flags, Floats, Integers
+from cantelli.model.errors import InputError
+
+_IDENTIFIER = re.compile(
+    r"(?:^|[\W_])(?i:id)$|[a-z]I[dD]$|^(?i:index|unnamed: 0.*|\.\.\.1|__index_level_\d+__"
+    r"|(?:row|record|sample|case|patient|subject|serial)[ _.]?(?:number|num|no\.?|nr\.?))$"
+)
+
+
+class Reading(NamedTuple):
+    """How to read the cells: the decimal mark, the text columns, and the named identifiers."""
+
+    mark: Decimal
+    text: frozenset[int] = frozenset()
+    identifiers: frozenset[int] = frozenset()
+
+
+class Levels(Spellings):
+    """The spellings of a text column, and for each the labels of its rows."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pairs: set[tuple[int, int]] = set()
+
+    def add_with(self, words: Words, labels: Integers) -> Integers:
+        codes, size = self.add(words), int(labels.max()) + 1
+        met = np.flatnonzero(np.bincount(codes * size + labels))
+        self.pairs.update(divmod(pair, size) for pair in met.tolist())
+        return codes
+
+
+class Survey:
+    """The candidate ``columns`` of a source, under one reading.
+
+    ``numeric`` and ``text`` divide them. A text column keeps its `Levels` until it has more than
+    ``most_spellings``. Columns that the user has ``chosen`` are never taken for identifiers.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        columns: list[int],
+        reading: Reading,
+        marks: Marks,
+        *,
+        most_spellings: int,
+        chosen: bool,
+    ) -> None:
+        self.origin, self.names = source.origin, source.names
+        self.columns, self.reading, self.chosen = columns, reading, chosen
+        self.numeric = [column for column in columns if column not in reading.text]
+        self.text = [column for column in columns if column in reading.text]
+        self.profile = Profile(len(self.numeric))
+        self.levels = {column: Levels() for column in self.text}
+        self.kinds = np.zeros((len(Kind), len(self.names)), np.intp)
+        self._places = np.zeros(len(self.names), np.intp)
+        self._places[self.numeric] = np.arange(len(self.numeric))
+        self._marks, self._most_spellings = marks, most_spellings
+        self._first_strays: dict[int, Cell] = {}
+        self._first_flags: dict[int, Cell] = {}
+        self._strays: Counter[int] = Counter()
+
+    def add(self, chunk: Chunk, labels: Integers) -> tuple[Floats, NDArray[np.int16]]:
+        """Give the numeric columns' values and the text columns' spellings, a row a column."""
+        rows = len(chunk.lines)
+        numbers = chunk.numbers
+        if chunk.parsed != self.numeric:
+            numbers = np.empty((len(self.numeric), rows))
+            numbers[self._places[chunk.parsed]] = chunk.numbers
+            for column in chunk.words.keys() & self.numeric:
+                numbers[self._places[column]] = self._read(column, chunk)
+        missing, infinite = self.profile.add(numbers)
+        gaps = missing[self._places[chunk.parsed]]
+        self.kinds[Kind.MISSING, chunk.parsed] += gaps
+        self.kinds[Kind.NUMBER, chunk.parsed] += rows - gaps
+        for place in np.flatnonzero(infinite).tolist():
+            column, beyond = self.numeric[place], np.isinf(numbers[place])
+            row = int(beyond.argmax())
+            self._stray(column, chunk.lines[row], str(numbers[place, row]), int(beyond.sum()))
+        if infinite.any():
+            numbers = np.where(np.isinf(numbers), np.nan, numbers)
+
+        codes = np.zeros((len(self.text), rows), np.int16)
+        for place, column in enumerate(self.text):
+            words = chunk.words[column]
+            self._note_strays(column, chunk, self._count(column, words) == Kind.QUANTITY)
+            if column in self.levels and len(words.spellings) <= self._most_spellings:
+                codes[place] = self.levels[column].add_with(words, labels)
+                if len(self.levels[column]) <= self._most_spellings:
+                    continue
+            self.levels.pop(column, None)
+        return numbers, codes
+
+    def _count(self, column: int, words: Words) -> Integers:
+        kinds = kinds_of(words.spellings)
+        self.kinds[:, column] += np.bincount(kinds[words.codes], minlength=len(Kind))
+        return kinds
+
+    def _read(self, column: int, chunk: Chunk) -> Floats:
+        words, name = chunk.words[column], self.names[column]
+        kinds = self._count(column, words)
+        values = self._marks.values(words, kinds, self.reading.mark, (column, name), chunk.lines)
+        self._note_strays(column, chunk, np.isnan(values) & (kinds != Kind.MISSING))
+        if column not in self._first_flags and (flags := kinds == Kind.FLAG).any():
+            row = int(flags[words.codes].argmax())
+            self._first_flags[column] = Cell(chunk.lines[row], name, words.cell(row))
+        return values[words.codes]
+
+    def _note_strays(self, column: int, chunk: Chunk, spellings: Flags) -> None:
+        if spellings.any():
+            words = chunk.words[column]
+            row = int((strays := spellings[words.codes]).argmax())
+            self._stray(column, chunk.lines[row], words.cell(row), int(strays.sum()))
+
+    def _stray(self, column: int, line: int, text: str, count: int) -> None:
+        cell = Cell(line, self.names[column], text)
+        self._first_strays[column] = min(cell, self._first_strays.get(column, cell))
+        self._strays[column] += count
+
+    @property
+    def filled(self) -> Integers:
+        """For each column of the source, the cells that are not missing."""
+        filled: Integers = self.kinds.sum(axis=0) - self.kinds[Kind.MISSING]
+        return filled
+
+    def mostly(self, *kinds: Kind) -> Flags:
+        """For each column of the source, whether half or more of its filled cells are such."""
+        mostly: Flags = 2 * self.kinds[list(kinds)].sum(axis=0) >= np.maximum(self.filled, 1)
+        return mostly
+
+    def is_named_identifier(self, column: int) -> bool:
+        return not self.chosen and bool(_IDENTIFIER.search(self.names[column]))
+
+    def implied(self) -> Reading:
+        """The reading that the cells so far call for."""
+        numeric = self.mostly(Kind.NUMBER) | (self.kinds[Kind.FLAG] == self.filled)
+        text = frozenset(column for column in self.columns if not numeric[column])
+        profile = self.profile
+        counts = profile.whole & ((profile.low < 0) | (profile.high > 1))
+        identifiers = frozenset(
+            column
+            for column, may_count in zip(self.numeric, counts.tolist(), strict=True)
+            if may_count and column not in text and self.is_named_identifier(column)
+        )
+        return Reading(self._mark(text | identifiers)[0], text, identifiers)
+
+    def _mark(self, ignored: Collection[int]) -> tuple[Decimal, str | None]:
+        if self.reading.mark == ".":
+            self._marks.saw_points(np.compress(~self.profile.whole, self.numeric).tolist())
+        columns = [each for each in self.numeric if each not in ignored and self.names[each]]
+        return self._marks.settle(columns, self.origin)
+
+    def require_numbers(self) -> None:
+        """Refuse a doubtful decimal mark, and the first stray cell in a column of numbers."""
+        ignored = self.reading.identifiers
+        if doubt := self._mark(ignored)[1]:
+            raise InputError(doubt)
+        for column, cell in self._first_flags.items():
+            if self.kinds[Kind.NUMBER, column]:
+                self._stray(column, cell.line, cell.text, self.kinds[Kind.FLAG, column])
+        strays = self._first_strays.keys() & self.numeric
+        if strays := {column for column in strays - ignored if self.names[column]}:
+            raise self.stray_error(min(strays, key=lambda each: (self._first_strays[each], each)))
+
+    def stray_error(self, column: int) -> InputError:
+        otherwise = self.origin.advice(" --drop leaves a column out.", " Or drop the column.")
+        cell, count = self._first_strays[column], self._strays[column]
+        return not_a_number(cell, count, self.origin, otherwise)

@@ -1,0 +1,98 @@
+"""The bytes of a text file, as whole lines of UTF-8."""
+
+import codecs
+import gzip
+import zlib
+from typing import IO, Any
+
+import charset_normalizer
+import numpy as np
+
+from cantelli.model.errors import InputError
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_LONGEST_LINE = 1 << 26
+_SAMPLED_LINES = 200
+
+
+def count(data: bytes, character: str) -> int:
+    """Several times faster than ``bytes.count`` when the character is common."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
+
+
+class Text:
+    """One reading of a file, which may be gzipped. Lines end in LF or CRLF."""
+
+    def __init__(self, file: IO[bytes], name: str) -> None:
+        self._name, self._rest = name, b""
+        self._encoding: str | None = None  # open until a byte that is not ASCII
+        self._stream: Any = file
+        if self._start(2) == b"\x1f\x8b":
+            self._stream = gzip.GzipFile(fileobj=file, mode="rb")
+        start = self._start(3)
+        if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            self._stream = codecs.EncodedFile(self._stream, "utf-8", "utf-16")
+            self._encoding = "utf_8"
+        elif start == codecs.BOM_UTF8:
+            self._read(3)
+            self._encoding = "utf_8"
+
+    def lines(self, size: int) -> bytes:
+        """About ``size`` bytes, or nothing at the end."""
+        parts: list[bytes | memoryview] = [self._rest]
+        self._rest = b""
+        while data := self._read(size):
+            if end := max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1:
+                parts.append(memoryview(data)[:end])
+                self._rest = data[end:]
+                break
+            parts.append(data)
+            if len(parts) * size > _LONGEST_LINE + 2 * size:
+                raise InputError(f"{self._name} has a line of over 64 MB, so it is not a table.")
+        text = self._as_utf8(b"".join(parts))
+        if b"\r" in text and count(text, "\r") != count(text, "\n"):
+            return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        return text
+
+    def _start(self, size: int) -> bytes:
+        self._stream.seek(0)
+        start = self._read(size)
+        self._stream.seek(0)
+        return start
+
+    def _read(self, size: int) -> bytes:
+        try:
+            return bytes(self._stream.read(size))
+        except (EOFError, zlib.error, gzip.BadGzipFile):
+            raise InputError(f"{self._name} is a damaged or unfinished gzip file.") from None
+        except OSError as error:
+            raise InputError(f"can't read {self._name}: {error.strerror}.") from None
+        except UnicodeError:
+            raise self._not_text() from None
+
+    def _as_utf8(self, data: bytes) -> bytes:
+        if b"\0" in data:
+            raise self._not_text()
+        if data.isascii():
+            return data
+        if self._encoding is None:
+            sample = [line for line in data.splitlines() if not line.isascii()][:_SAMPLED_LINES]
+            found = charset_normalizer.from_bytes(
+                b"\n".join(sample), cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False
+            ).best()
+            if found is None:
+                raise self._not_text()
+            self._encoding = found.encoding
+        try:
+            return data.decode(self._encoding).encode()
+        except UnicodeDecodeError as error:
+            near = data[max(error.start - 20, 0) : error.start + 20].decode(errors="replace")
+            raise InputError(
+                f"{self._name} changes its encoding near {near!r}. Save all of it as CSV in UTF-8."
+            ) from None
+
+    def _not_text(self) -> InputError:
+        return InputError(
+            f"{self._name} is not text in UTF-8, UTF-16 or cp1252, a workbook or a Parquet file. "
+            "Save it as CSV in UTF-8."
+        )
