@@ -22,9 +22,12 @@ def _condition(moments):
 
 
 def steepness(q, moments, multiplier):
-    """How far the last digits of a steep q can move its worst case."""
+    """How far the last digits of a steep q can move its worst case.
+
+    A region without interior has no best multiplier, and moves by the root of the rounding.
+    """
     distances = np.abs(moments.mean - q.center) + moments.whitening.deviations
-    return 64 * EPS * multiplier * q.terms(distances)
+    return 64 * EPS * min(multiplier, EPS**-0.5) * q.terms(distances)
 
 
 def assert_at_most(low, high, blur=0.0):

@@ -32,8 +32,7 @@ def rule_steepness(rule, classes, bound):
     for prior, mistake, f in zip(classes.priors, mistakes, bound.certificate, strict=True):
         multipliers = getattr(f, "multipliers", [f.multiplier])
         for rival, multiplier in zip(mistake.rivals, multipliers, strict=False):
-            if multiplier < np.inf:
-                total += prior * steepness(mistake.region(rival).q, mistake.moments, multiplier)
+            total += prior * steepness(mistake.region(rival).q, mistake.moments, multiplier)
     return total
 
 
@@ -62,7 +61,8 @@ def check_grid_rule(rng, count):
         assert_at_most(actual, bound.per_class[own])
         assert_at_most(actual, mapped.per_class[mapped.labels.index(own)], blur(*moments))
     assert mapped.verify()
-    assert_agree(bound, mapped, blur(*moments))
+    moved = rule_steepness(mapped_rule, relabelled, mapped)
+    assert_agree(bound, mapped, blur(*moments) + moved / (bound.upper or 1))
     assert_proved(bound, width(bound, classes))
 
 

@@ -30,7 +30,8 @@ def test_no_law_on_a_grid_beats_a_region_bound_in_any_coordinates(rng):
     for each in bound, mapped:
         assert each.verify()
         assert_at_most(law.mass(values(q, law.points) >= 0), each, blur(moments))
-    assert_agree(bound, mapped, blur(moments))
+    moved = steepness(change.quadratic(q), moments, mapped.certificate.multiplier)
+    assert_agree(bound, mapped, blur(moments) + moved / (bound.upper or 1))
 
 
 @seeded(9)
