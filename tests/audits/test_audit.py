@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 import cantelli as ct
+from cantelli.audits.copies import join_copies
 from cantelli.audits.folds import assign_folds
 from tests import problems
 
@@ -247,3 +248,38 @@ def test_the_kept_margins_give_the_figures_of_a_linear_rule(cancer):
     for code, each in enumerate(figures.per_class):
         assert np.mean(figures.leads.margins(code) < 0) == each.held_out.estimate
         assert figures.leads.confusion[code, 1 - code] == pytest.approx(each.worst_case.estimate)
+
+
+COARSE = {
+    "one number": lambda rng: rng.normal(size=(500, 1)),
+    "two numbers": lambda rng: rng.normal(size=(500, 2)).round(3),
+    "bits": lambda rng: rng.integers(2, size=(500, 20)),
+    "scales": lambda rng: rng.integers(5, size=(500, 7)),
+}
+
+
+@pytest.mark.parametrize("copied", [100, 500])
+@pytest.mark.parametrize("kind", COARSE)
+def test_single_copies_of_few_or_coarse_features_are_found(kind, copied, rng):
+    X, y = COARSE[kind](rng), np.arange(500) % 2
+    chosen = np.append(np.arange(500), np.arange(copied))
+    owners = join_copies(X[chosen] * 1.0, y[chosen], np.arange(len(chosen)))[0]
+    assert (owners[500:] == owners[:copied]).all() and len(set(owners)) > 490
+
+
+def test_pasted_rows_add_no_confidence_even_where_chance_repeats_them(rng):
+    X, y = rng.integers(30, size=(600, 1)) * 1.0, np.arange(600) % 2
+    assert join_copies(np.tile(X, (20, 1)), np.tile(y, 20), np.arange(12_000))[1] == 11_400
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("width", "digits"), [(1, 2), (1, 4), (2, 1), (3, 1), (6, 0)])
+def test_rounding_makes_no_copies(width, digits, seed):
+    X = np.random.default_rng(seed).normal(size=(3000, width)).round(digits)
+    assert join_copies(X, np.arange(3000) % 2, np.arange(3000))[1] == 0
+
+
+def test_labels_left_in_the_frame_are_refused(rng):
+    frame = pd.DataFrame({"noise": rng.normal(size=20), "y": np.arange(20) % 2})
+    with pytest.raises(ct.InputError, match="still holds the labels, in column 'y'"):
+        ct.audit(frame, frame["y"])

@@ -121,3 +121,8 @@ def test_the_size_of_the_blocks_changes_nothing():
     small, large = Generated(210_000, 70), Generated(210_000, 105_000)
     assert [len(block.codes) for block in batches(small, 100_000)] == [100_000, 100_000, 10_000]
     assert audit_table(small, None, None, 0.95, 0) == audit_table(large, None, None, 0.95, 0)
+
+
+def test_copies_of_one_fine_number_count_as_one(hashed, rng):
+    X, y = problems.labelled_rows(rng, [10_000, 10_000], 1, gap=4.0)
+    assert_alike(hashed(np.tile(X, (2, 1)), np.tile(y, 2)), ct.audit(X, y))

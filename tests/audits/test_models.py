@@ -3,10 +3,12 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
-from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier, PredefinedSplit, cross_val_predict
@@ -124,3 +126,26 @@ def test_four_rules_and_many_classes_fit_80_columns(rng):
 def test_only_classifiers_are_taken(model, rng):
     with pytest.raises(ct.InputError, match="scikit-learn classifier"):
         ct.audit(*problems.labelled_rows(rng, [10, 10], 1), model=model)
+
+
+@pytest.mark.parametrize("positive", [0, 1])
+@pytest.mark.parametrize(("method", "cut"), [("decision_function", 16.0), ("predict_proba", 0.99)])
+def test_margins_are_measured_from_a_moved_threshold(method, cut, positive, rng):
+    X, y = problems.labelled_rows(rng, [300, 300], 1, gap=8.0 if cut > 1 else 4.0)
+    inner = LinearDiscriminantAnalysis()
+    model = FixedThresholdClassifier(
+        inner, threshold=cut, response_method=method, pos_label=positive
+    )
+    scores = cross_val_predict(inner, X, y, cv=split(y), method=method)
+    scores = scores[:, positive] if scores.ndim == 2 else scores * (2 * positive - 1)
+    expected = ct.audit_scores(scores, y, positive=positive, threshold=cut)["model"].worst_case
+    found = ct.audit(X, y, model=make_pipeline(StandardScaler(), model))["model"].worst_case
+    assert found.estimate == pytest.approx(expected.estimate)
+
+
+def test_a_frozen_model_is_refused(rng):
+    X, y = problems.labelled_rows(rng, [20, 20], 2)
+    frozen = FrozenEstimator(DecisionTreeClassifier().fit(X, y))
+    for model in (frozen, make_pipeline(StandardScaler(), CalibratedClassifierCV(frozen))):
+        with pytest.raises(ct.InputError, match="FrozenEstimator"):
+            ct.audit(X, y, model=model)

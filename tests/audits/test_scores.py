@@ -107,7 +107,12 @@ def test_a_bad_threshold_shows_that_a_better_rule_exists(scored):
     good, bad = (ct.audit_scores(*scored, positive="yes", threshold=t) for t in (6.3, 3.0))
     assert (good.verdict, bad.verdict) == ("inconclusive", "a better rule exists")
     assert "inconclusive" in str(good) and "optimal" not in str(good)
-    assert json.loads(json.dumps(bad.to_dict()))["cut"] == {"positive": "yes", "threshold": 3.0}
+    assert json.loads(json.dumps(bad.to_dict()))["cut"] == {
+        "positive": "yes",
+        "threshold": 3.0,
+        "order": 2,
+        "shape": None,
+    }
 
 
 def test_scores_the_wrong_way_round_are_pointed_out(scored):
@@ -117,6 +122,7 @@ def test_scores_the_wrong_way_round_are_pointed_out(scored):
 
 def test_groups_widen_the_limits(scored):
     scores, y = (each[::10].repeat(10) for each in scored)
+    scores = scores + np.linspace(0, 1e-3, 1500)  # or they would be found as copies
     grouped = model(scores, y, groups=np.arange(1500) // 10)
     assert grouped.worst_case.limit > model(scores, y).worst_case.limit + 0.01
 

@@ -172,3 +172,11 @@ def test_bad_input_is_named(changes, message):
     table = {"means": [[0, 0], [1, 1]], "sds": np.ones((2, 2))}
     with pytest.raises(ct.InputError, match=message):
         ct.rank_features(**table | changes, labels=["well", "ill"], features=["a", "b"])
+
+
+def test_a_frame_is_never_relabelled_by_position():
+    means = pd.DataFrame({"dose": [9.0, 5.0]}, index=["ill", "well"])
+    with pytest.raises(ct.InputError, match="own names in another order"):
+        ct.rank_features(means, means / 9, labels=["well", "ill"])
+    with pytest.raises(ct.InputError, match="mean of class 'well' for feature 'dose' is nan"):
+        ct.rank_features(means.where(means > 6), means / 9)

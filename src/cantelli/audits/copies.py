@@ -1,20 +1,19 @@
 """Telling copied rows from chance repeats. A row whose copy was trained on is not held out."""
 
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 from scipy.special import pdtrc
 
+from cantelli.audits.chance import Chance
 from cantelli.audits.scope import read
 from cantelli.model.arrays import Flags, Floats, Integers
 from cantelli.model.table import ArrayTable, Block, Keys, Table
-from cantelli.model.tally import Tally
-from cantelli.model.whitening import JOINT_SLACK, correlation_of, whiten
 
-# How common each value is comes from so many cells, and at least so many rows a class.
-_SAMPLE_CELLS, _SAMPLE_ROWS = 2**20, 200
-# Past this width, finding the columns that follow from others costs more than it can matter.
-_WIDEST = 1000
+# The counts of so many distinct rows share no factor by chance.
+_PATTERNS = 20
+# Repeats are copies where there are so many times more than chance gives.
+_EXCESS = 3
 
 
 def scrambled(keys: Keys) -> Keys:
@@ -43,85 +42,37 @@ def _multipliers(width: int) -> Keys:
     return scrambled(np.arange(1, width + 1, dtype=np.uint64)) | np.uint64(1)
 
 
-class Chance:
-    """How many rows like a given one its class would hold if the features were independent.
-
-    Coarse features repeat by chance. A repeat is a copy only if that number is below one.
-    """
-
-    def __init__(self, table: Table, rng: np.random.Generator) -> None:
-        self._counts = counts = table.counts
-        quota = max(_SAMPLE_CELLS // (len(counts) * max(len(table.features), 8)), _SAMPLE_ROWS)
-        rates = quota / counts
-        kept = [
-            b.part(np.flatnonzero(rng.random(len(b.codes)) < rates[b.codes])) for b in read(table)
-        ]
-        rows, codes = (np.concatenate(part) for part in list(zip(*kept, strict=True))[:2])
-        rows = rows[:, (columns := _free_columns(rows))]
-        self._columns = columns.tolist()
-        self._sorted = [np.sort(rows[codes == code].T) for code in range(len(counts))]
-
-    def expected(self, block: Block, floor: float) -> Floats:
-        """That number for each row, though one that has fallen below ``floor`` is left there."""
-        expected = self._counts[block.codes].astype(np.float64)
-        for code, by_column in enumerate(self._sorted):
-            active = np.flatnonzero(block.codes == code)
-            for column, ordered in zip(self._columns, by_column, strict=True):
-                if not len(active):
-                    break
-                values = block.rows[active, column]
-                sharing = ordered.searchsorted(values, "right") - ordered.searchsorted(values)
-                expected[active] *= np.maximum(sharing, 1) / len(ordered)
-                active = active[expected[active] >= floor]
-        return expected
-
-    def is_rare(self, block: Block) -> Flags:
-        """Which rows chance would not repeat."""
-        least, most = self._range
-        if most < 1 or least >= 1:  # looking values up would take as long as parsing them
-            return np.full(len(block.codes), most < 1)
-        return self.expected(block, 1.0) < 1
-
-    @cached_property
-    def _range(self) -> tuple[float, float]:
-        """The least and the most that is expected of any row made of sampled values."""
-        ends = np.log(self._counts)[:, None] + np.zeros(2)
-        for code, by_column in enumerate(self._sorted):
-            for ordered in by_column:
-                times = np.unique_counts(np.nan_to_num(ordered, nan=np.inf)).counts
-                ends[code] += np.log([times.min() / len(ordered), times.max() / len(ordered)])
-        return float(np.exp(ends.min())), float(np.exp(ends.max()))
-
-
-def _free_columns(rows: Floats) -> Integers:
-    """A column that follows from others makes a repeat no less likely."""
-    if rows.shape[1] > _WIDEST:
-        return np.arange(rows.shape[1])
-    gaps = np.isnan(rows)
-    centers = np.nansum(rows, axis=0) / np.maximum(len(rows) - gaps.sum(axis=0), 1)
-    scatter = Tally.of(np.where(gaps, centers, rows), np.arange(len(rows))).scatter
-    return whiten(*correlation_of(scatter), slack=JOINT_SLACK).pivots
-
-
 def find_copies(table: Table, prints: Keys) -> Integers:
-    """Two rows of indices: each copy, under its original. ``prints`` are the rows' fingerprints.
-
-    A repeated row is a copy if chance would not have produced it at all, let alone so often.
-    """
+    """Two rows of indices: each copy, under its original. ``prints`` are the rows' fingerprints."""
     if np.diff(np.sort(prints)).all():
         return np.empty((2, 0), np.intp)
     _, firsts, patterns, times = np.unique_all(prints)
-    wanted = np.zeros(len(prints), bool)
-    wanted[firsts[times > 1]] = True
-    chance, unlikely, start = Chance(table, np.random.default_rng(0)), np.zeros(len(times), bool), 0
-    for block in read(table):
-        chosen = np.flatnonzero(wanted[start : start + len(block.codes)])
-        expected, own = chance.expected(block.part(chosen), 1e-12), patterns[start + chosen]
-        level = 0.05 / table.counts[block.codes[chosen]]
-        unlikely[own] = (expected < 1) & (pdtrc(times[own] - 2, expected) < level)
-        start += len(block.codes)
-    copies = np.flatnonzero(unlikely[patterns] & ~wanted)
-    return np.array([firsts[patterns[copies]], copies])
+    chance = Chance(table, np.random.default_rng(0))
+    parts = [(chance.expected(block, 1e-12), block.codes) for block in read(table)]
+    expected, codes = (np.concatenate(part)[firsts] for part in zip(*parts, strict=True))
+
+    # A class in which every row comes k times, or a multiple, was pasted k times.
+    runs = np.ones(len(times), np.intp)
+    for code in np.flatnonzero(np.bincount(codes) >= _PATTERNS):
+        runs[codes == code] = np.gcd.reduce(times[codes == code])
+    runs = np.where(_unlikely(expected, times, table.counts[codes]), times, runs)
+
+    order = np.argsort(patterns, kind="stable")
+    places = (np.arange(len(order)) - np.repeat(times.cumsum() - times, times)) % runs.repeat(times)
+    copies = np.flatnonzero(places)
+    return np.array([order[copies - places[copies]], order[copies]])
+
+
+def _unlikely(expected: Floats, times: Integers, rows: Integers) -> Flags:
+    """The rows that chance would not have produced at all, let alone so often: alone or in sum."""
+    rare = expected < 1
+    alone = rare & (times > 1) & (pdtrc((times - 2).clip(0), expected) < 0.05 / rows)
+    ranked = np.flatnonzero(rare & ~alone)
+    ranked = ranked[np.argsort(expected[ranked], kind="stable")]
+    seen, foreseen = (times[ranked] - 1).cumsum(), (times * expected / 2)[ranked].cumsum()
+    excess = (seen > _EXCESS * foreseen) & (pdtrc((seen - 1).clip(0), foreseen) < 1e-4)
+    flags: Flags = alone | (expected <= expected[ranked[excess]].max(initial=-1.0))
+    return flags
 
 
 def components(links: Integers, size: int) -> Integers:

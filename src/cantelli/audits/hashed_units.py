@@ -10,7 +10,8 @@ from typing import IO
 
 import numpy as np
 
-from cantelli.audits.copies import Chance, components, fingerprints, scrambled
+from cantelli.audits.chance import Chance
+from cantelli.audits.copies import components, fingerprints, scrambled
 from cantelli.audits.folds import require_groups
 from cantelli.audits.scope import read
 from cantelli.audits.units import Units

@@ -21,6 +21,9 @@ def labelled_table(
     rows = X if is_frame else as_rows(X, gaps=True)
     labels, codes = encode(y, len(rows), "y")
     require_labels(labels, np.bincount(codes))
+    name = getattr(y, "name", None)
+    if name in (column_names(X) or ()) and np.array_equal(X[name], y):
+        raise InputError(f"X still holds the labels, in column {name!r}. Drop it from X.")
     keys = None if groups is None else encode(groups, len(rows), "groups")[1].astype(np.uint64)
     if is_frame:
         from cantelli.io.frames import frame_table  # pandas is slow to load

@@ -1,17 +1,17 @@
 """Cross-fitting the user's own scikit-learn classifier."""
 
 import itertools
-from collections.abc import Hashable, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone, is_classifier
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.frozen import FrozenEstimator
 from sklearn.naive_bayes import GaussianNB
-from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing
 
+from cantelli.audits.black_box import class_scores, final_step
 from cantelli.audits.crossfit import gaussian_share
 from cantelli.audits.evidence import Judge
 from cantelli.audits.folds import FOLDS
@@ -36,6 +36,11 @@ def require_classifier(model: Any) -> None:
             f"model must be an instance of a scikit-learn classifier; got {model!r}. "
             "Any other model can be audited by its held-out scores, with audit_scores."
         )
+    if any(isinstance(part, FrozenEstimator) for part in (model, *model.get_params().values())):
+        raise InputError(
+            "the model holds a FrozenEstimator, which can't be refitted and may have seen these "
+            "rows. Unfreeze it, or audit its scores on fresh rows with audit_scores."
+        )
 
 
 def try_model(model: Any, X: Any, sample: Sample) -> Trial:
@@ -48,9 +53,10 @@ def try_model(model: Any, X: Any, sample: Sample) -> Trial:
         _fitted(model, X, y, np.flatnonzero(folds != fold), sample.seed) for fold in range(FOLDS)
     ]
     tested = [_safe_indexing(X, chosen) for chosen in held]
+    predicted = list(map(_predicted, clones, tested))
     wrong, before = np.empty((2, len(y)), bool)
     for fold, chosen in enumerate(held):
-        wrong[chosen] = _predicted(clones[fold], tested[fold]) != y[chosen]
+        wrong[chosen] = predicted[fold] != y[chosen]
         before[chosen] = _predicted(clones[fold - 1], tested[fold]) != y[chosen]
 
     if rules := _rules(clones, sample):
@@ -59,11 +65,9 @@ def try_model(model: Any, X: Any, sample: Sample) -> Trial:
     else:
         trial = Trial.blank(sample.units, Margins(), "score moments")
         leads = np.empty((len(y), len(labels)))
-        for fitted, rows, chosen in zip(clones, tested, held, strict=True):
-            scores = _scores(fitted, rows, labels)
+        for chosen, scores in zip(held, map(class_scores, clones, tested, predicted), strict=True):
             leads[chosen] = np.take_along_axis(scores, codes[chosen, None], axis=1) - scores
         rivals = np.arange(len(labels)) != codes[:, None]
-        # A model may pick its class by another cut than its scores' own.
         evidence = np.where(wrong, -1, 1) * np.abs(leads.min(axis=1, where=rivals, initial=np.inf))
         if len(labels) == 2:
             leads[rivals] = evidence
@@ -89,7 +93,7 @@ def _fitted(model: Any, X: Any, y: Any, chosen: Integers, seed: int) -> Any:
     }
     try:
         return fresh.set_params(**unseeded).fit(_safe_indexing(X, chosen), y[chosen])
-    except (ValueError, np.linalg.LinAlgError) as error:
+    except (TypeError, ValueError) as error:
         raise InputError(
             f"the model can't be fitted on four fifths of the rows: {error}"
         ) from error
@@ -104,9 +108,7 @@ def _predicted(fitted: Any, rows: Any) -> Any:
 
 def _rules(clones: list[Any], sample: Sample) -> list[Rule]:
     """Each clone's rule, if all are linear or quadratic and need no matrix that is too large."""
-    last = clones[0]
-    while isinstance(last, Pipeline):
-        last = last[-1]
+    last = final_step(clones[0])
     if is_wide(sample.table) and isinstance(last, GaussianNB | QuadraticDiscriminantAnalysis):
         return []
     try:
@@ -135,15 +137,3 @@ def _by_features(
             evidence[own & held] = judge(seen[own & held], code)[1]
             leads[own & held] = judge.leads(seen[own & held], code)
     return judge.form, gaussian, evidence, leads
-
-
-def _scores(fitted: Any, rows: Any, labels: Sequence[Hashable]) -> Floats:
-    """A column for each class. A model without scores gives 1 to the class that it picks."""
-    for method in ("decision_function", "predict_proba"):
-        if hasattr(fitted, method):
-            scores = np.array(getattr(fitted, method)(rows), float).reshape(len(rows), -1)
-            if scores.shape[1] == 1:
-                scores = np.column_stack([np.zeros(len(rows)), scores])
-            if scores.shape[1] == len(labels) and np.isfinite(scores).all():
-                return scores
-    return np.array(_predicted(fitted, rows)[:, None] == label_array(labels), float)

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -51,10 +51,15 @@ class WorstCase(Estimate):
 
 @dataclass(frozen=True)
 class Cut:
-    """A model that says ``positive`` where its score is above the threshold."""
+    """A model that says ``positive`` where its score is above the threshold.
+
+    Each class's score is taken to keep its moments up to ``order``, and its ``shape``.
+    """
 
     positive: Hashable
     threshold: float
+    order: int = 2
+    shape: "Shape | None" = None
 
 
 @dataclass(frozen=True)
@@ -202,15 +207,14 @@ class Audit:
         cut = self.cut or Cut(labels[1], 0.0)
         index = positive_index(labels, cut.positive if positive is None else positive)
         codes = [1 - index, index]
-        moments, _, shape = figures.worst_case.assumes.partition(", ")
         return Separation.from_margins(
             (labels[codes[0]], labels[codes[1]]),
             cut.threshold,
             1.0 if labels[index] == cut.positive else -1.0,
             [figures.leads.margins(code) for code in codes],
             self._sizes[codes],
-            int(moments.partition(" to order ")[2] or 2),
-            cast("Shape | None", shape or None),
+            cut.order,
+            cut.shape,
         )
 
     def rank_features(self) -> "Ranking | PairwiseRanking":

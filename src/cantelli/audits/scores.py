@@ -66,19 +66,14 @@ def audit_scores(
             "Of predict_proba, pass the positive class's column."
         )
     table = labelled_table(values, y, groups, ["score"])
-    return audit_score_table(table, Cut(positive, threshold), order, shape, priors, confidence, rng)
+    return audit_score_table(table, Cut(positive, threshold, order, shape), priors, confidence, rng)
 
 
 def audit_score_table(
-    table: Table,
-    cut: Cut,
-    order: int,
-    shape: Shape | None,
-    priors: Priors,
-    confidence: float,
-    rng: object,
+    table: Table, cut: Cut, priors: Priors, confidence: float, rng: object
 ) -> Audit:
     """`audit_scores`, on a table whose one feature is the score."""
+    order, shape = cut.order, cut.shape
     assumes = _assumption(order, shape)
     with dealt(table, priors, confidence, rng) as sample:
         require_two(table.labels, "an audit of scores")
@@ -128,7 +123,8 @@ def _checked(cut: Cut, table: Table) -> Cut:
     threshold = as_floats(cut.threshold, "the threshold")
     if threshold.size != 1:
         raise InputError(f"the threshold must be one number; got {cut.threshold!r}.")
-    return Cut(table.labels[table.labels.index(cut.positive)], threshold.item())
+    positive = table.labels[table.labels.index(cut.positive)]
+    return Cut(positive, threshold.item(), int(cut.order), cut.shape)
 
 
 def _centers(table: Table, threshold: float) -> tuple[Floats, float]:

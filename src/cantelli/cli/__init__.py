@@ -1,5 +1,6 @@
 """The command line. Exit status: 0 done, 1 gate failed, 2 bad input."""
 
+import importlib
 import io
 import os
 import sys
@@ -8,27 +9,35 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from cantelli import CantelliError, __version__
-from cantelli.report.words import printable
+from cantelli.cli.output import tell
 
-app = App(
-    name="cantelli",
-    help="Given the means and covariances of the classes, how often can a classifier be wrong?",
-    version=__version__,
-    default_parameter=Parameter(negative=()),
-    result_action="return_value",
-)
-for command in ("audit", "bound", "threshold", "summarize", "reproduce"):
-    app.command(f"cantelli.cli.{command}:{command}")  # each loads only when it is called
+_COMMANDS = ("audit", "bound", "threshold", "summarize", "reproduce")
+
+
+def _app(words: Sequence[str]) -> App:
+    app = App(
+        name="cantelli",
+        help="Given the means and covariances of the classes, how often can a classifier be "
+        "wrong?\n\nTry `cantelli audit --example breast-cancer`.",
+        version=__version__,
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+    )
+    # A command need not wait for the others to load.
+    for name in [name for name in _COMMANDS if name in words[:1]] or _COMMANDS:
+        app.command(getattr(importlib.import_module(f"{__name__}.{name}"), name))
+    return app
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a label may not fit the console
+    words = sys.argv[1:] if arguments is None else list(arguments)
     try:
-        status = app(arguments, exit_on_error=False, print_error=False)
+        status = _app(words)(words, exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except (CantelliError, CycloptsError) as error:
-        print(f"error: {printable(error)}", file=sys.stderr)
+        tell(f"error: {error}")
         return 2
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit flush fails

@@ -145,9 +145,8 @@ def audit(
         else:
             from cantelli.audits.scores import audit_score_table
 
-            cut = Cut(detected, threshold)
-            order = 2 if order is None else order
-            result = audit_score_table(table, cut, order, shape, weights, confidence, seed)
+            cut = Cut(detected, threshold, 2 if order is None else order, shape)
+            result = audit_score_table(table, cut, weights, confidence, seed)
 
     gated = rule or result.gated
     if html is not None:

@@ -11,7 +11,9 @@ from cantelli.report.words import printable
 def reproduce(directory: Path, /) -> None:
     """Draw the figures of Frigyik and Gupta and of Cooke, and write their numbers.
 
-    Example: `cantelli reproduce figures`
+    Examples:
+
+    - `cantelli reproduce figures`
 
     Parameters
     ----------

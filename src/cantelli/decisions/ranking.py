@@ -10,7 +10,7 @@ from cantelli.decisions.figures import Setting
 from cantelli.decisions.markers import Markers
 from cantelli.decisions.ranked import CutoffName, Ranking
 from cantelli.limits.binomial import check_confidence
-from cantelli.model.arrays import Floats, as_floats, as_names, column_names, positions
+from cantelli.model.arrays import Floats, as_names, as_reals, column_names, positions
 from cantelli.model.errors import InputError
 from cantelli.model.labels import Priors, as_priors, per_class, positive_index
 from cantelli.model.published import Published
@@ -108,10 +108,8 @@ def rank_features(
 def _as_table(means: Any, sds: Any, counts: Any, features: Any, labels: Any) -> Published:
     centers = _by_class(means, "means", like=means)
     size = centers.shape[1]
-    if labels is None:
-        labels = means.index if hasattr(means, "iloc") else range(2)
-    labels = as_names(labels, 2, "labels")
-    features = column_names(means) if features is None else as_names(features, size, "features")
+    labels = _names(labels, means.index if hasattr(means, "iloc") else None, 2, "labels") or (0, 1)
+    features = _names(features, column_names(means), size, "features")
     if counts is not None and np.ndim(counts) < 2:
         counts = per_class(counts, labels, "counts")[:, None].repeat(size, axis=1)
     elif counts is not None:
@@ -119,9 +117,22 @@ def _as_table(means: Any, sds: Any, counts: Any, features: Any, labels: Any) -> 
     return Published(labels, features, centers, _by_class(sds, "sds", like=means), counts)
 
 
+def _names(given: Any, own: Any, count: int, what: str) -> Any:
+    """A frame's own names, unless the caller gives it others."""
+    if given is None:
+        return None if own is None else as_names(own, count, what)
+    names = as_names(given, count, what)
+    if own is not None and set(own) == set(names) and tuple(own) != names:
+        raise InputError(
+            f"{what} has the frame's own names in another order, which would swap them. "
+            f"Leave {what} out; positive= picks the positive class."
+        )
+    return names
+
+
 def _by_class(values: Any, what: str, *, like: Any) -> Floats:
     """A (2, d) array, with a data frame's rows and columns in the order of another's."""
-    array, shape = as_floats(values, what), np.shape(like)
+    array, shape = as_reals(values, what), np.shape(like)
     if array.shape != shape or shape[:1] != (2,) or array.ndim > 2 or not array.size:
         wanted = "(2, features)" if values is like else f"{shape}, as means has"
         raise InputError(

@@ -214,6 +214,8 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 )
             quiet = 1 - positive_index(self.classes_.tolist(), self.positive)
             return Goal(np.eye(2)[quiet], False, half_space_margin(rate), quiet)
+        if self.positive is not None:
+            raise InputError("positive= goes with a false_alarm_rate. Give both, or neither.")
         if self.objective == "total":
             return Goal(costs * shares, True)
         return Goal(np.ones(len(costs)) if self.class_weight == "balanced" else costs, False)

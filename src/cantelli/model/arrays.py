@@ -132,6 +132,8 @@ def as_reals(values: ArrayLike, what: str) -> Floats:
         array = np.asarray(values)
         if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
             raise TypeError("some are masked")
+        if hasattr(values, "toarray"):
+            raise TypeError("it is sparse, so pass its .toarray()")
         if array.dtype.kind in "cmM":  # NumPy would cast these, and change their meaning
             raise TypeError(f"got {array.dtype}")
         return array.astype(np.float64, copy=False)

@@ -28,6 +28,8 @@ class Published:
     kind: Spread = "sd"
 
     def __post_init__(self) -> None:
+        for values, what in ((self.means, "mean"), (self.spreads, SPREADS[self.kind])):
+            self._require(np.isfinite(values), values, what, "it must be finite")
         self._require(self.spreads >= 0, self.spreads, SPREADS[self.kind], "it can't be negative")
         if self.counts is not None:
             whole = (self.counts >= 2) & (self.counts < 2**53) & (self.counts % 1 == 0)
