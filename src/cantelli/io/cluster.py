@@ -5,7 +5,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import reduce
 from operator import add
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -55,18 +55,15 @@ def tree_sum(
     while len(level) > 1:
         groups = (level[start : start + _FAN_IN] for start in range(0, len(level), _FAN_IN))
         level = [delayed(reduce)(add, group) for group in groups]
-    total: Subtotal
     if scheduler is None:
-        total = level[0].compute()
-        return total
+        return cast(Subtotal, level[0].compute())
     with _client(scheduler) as client, progress("Summarising", len(leaves)) as advance:
         # Watching the leaves themselves would keep all their tallies in the workers' memory.
         root, *ticks = client.compute([level[0], *(delayed(bool)(leaf) for leaf in leaves)])
         for tick in distributed.as_completed(ticks, loop=client.loop):  # type: ignore[no-untyped-call]
             tick.result()
             advance(1)
-        total = root.result()
-    return total
+        return cast(Subtotal, root.result())
 
 
 @contextmanager

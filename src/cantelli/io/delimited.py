@@ -67,7 +67,7 @@ class Delimited:
     def chunks(
         self, wanted: Sequence[int], as_text: Collection[int], mark: Decimal
     ) -> Generator[Chunk, None, None]:
-        options = {
+        options: dict[str, Any] = {
             "dtype": dict.fromkeys(as_text, object) or None,
             "na_values": {
                 column: [""] if column in as_text else USUAL_MISSING

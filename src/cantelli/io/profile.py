@@ -47,7 +47,7 @@ class Profile:
     def counting(self) -> Flags:
         """Whole numbers that count the rows. In a file that is sorted by class, they leak."""
         rows, span = self.rows, self.high - self.low + 1
-        found = self.whole & (span > 0.9 * rows) & (rows >= LEAST_ROWS)
+        found: Flags = self.whole & (span > 0.9 * rows) & (rows >= LEAST_ROWS)
         in_order = np.maximum(self._rises, self._falls) > 0.9 * (rows - 1)
         for column in np.flatnonzero(found).tolist():
             head = self._head[column, :rows]

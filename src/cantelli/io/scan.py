@@ -77,7 +77,9 @@ class Scan:
         advance: Advance = lambda share: None,
     ) -> tuple[Survey, Labels, Result]:
         """Each call of ``consume`` starts afresh. ``advance`` is told the shares that are read."""
-        reading, probed, finished = Reading(self._marks.given or "."), set(), set()
+        reading = Reading(self._marks.given or ".")
+        probed: set[Reading] = set()
+        finished: set[Reading] = set()
         while True:
             survey, labels = self._start(reading)
             wanted, as_text = [*self.columns, *{*self._roles}], {*self._roles, *reading.text}

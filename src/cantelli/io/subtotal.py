@@ -10,7 +10,6 @@ import numpy as np
 from cantelli.io.categories import fold, key
 from cantelli.io.cells import Source
 from cantelli.io.features import levels_of, named_columns, require_no_quantity
-from cantelli.io.numbers import Kind
 from cantelli.io.profile import LEAST_ROWS
 from cantelli.io.progress import Advance
 from cantelli.io.scan import Request, Rows, Scan
@@ -190,8 +189,7 @@ def _tally(survey: Survey, chunks: Iterator[Rows]) -> dict[int, Tally]:
             batch.clear()
         require_room(width, classes := max(classes, int(rows.labels.max()) + 1))
         columns, codes = rows.numbers if used.all() else rows.numbers[used], rows.labels
-        if survey.kinds[Kind.MISSING, survey.numeric][used].any():
-            complete = ~np.isnan(columns).any(axis=0)
+        if not (complete := ~np.isnan(columns).any(axis=0)).all():
             columns, codes = columns[:, complete], codes[complete]
         if width and len(codes):
             batch.append((columns, codes))

@@ -173,8 +173,8 @@ def _selected(classes: ClassMoments, path: str, job: Job) -> ClassMoments:
 
 
 def _require_distinct(paths: list[PathLike]) -> None:
-    seen: dict[object, str] = {}
-    for path in map(os.fspath, paths):
+    seen: dict[object, PathLike] = {}
+    for path in paths:
         if (identity := file_identity(path)) in seen:
             raise InputError(
                 f"{seen[identity]} and {path} are one file, whose rows would count twice."

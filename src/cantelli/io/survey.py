@@ -117,7 +117,8 @@ class Survey:
         self._note_strays(column, chunk, np.isnan(values) & (kinds != Kind.MISSING))
         if column not in self._first_flags and (flags := kinds == Kind.FLAG).any():
             row = int(flags[words.codes].argmax())
-            self._first_flags[column] = Cell(chunk.lines[row], name, words.cell(row))
+            # The parser keeps no flag's case, so all are named alike.
+            self._first_flags[column] = Cell(chunk.lines[row], name, words.cell(row).upper())
         return values[words.codes]
 
     def _note_strays(self, column: int, chunk: Chunk, spellings: Flags) -> None:
