@@ -58,7 +58,7 @@ class Delimited:
         # A row with a separator too many has shifted, unless that is the file's habit, or it
         # shows in a last column that is never empty.
         self._usual = max(len(names), mode(map(len, sample)) if sample else 0)
-        self._label_is_last = key(names[self._needed - 1]) == key(name)
+        self._label = next((at for at, each in enumerate(names) if key(each) == key(name)), None)
 
     @property
     def _dialect(self) -> dict[str, Any]:
@@ -67,20 +67,23 @@ class Delimited:
     def chunks(
         self, wanted: Sequence[int], as_text: Collection[int], mark: Decimal
     ) -> Generator[Chunk, None, None]:
-        options: dict[str, Any] = {
-            "dtype": dict.fromkeys(as_text, object) or None,
-            "na_values": {
-                column: [""] if column in as_text else USUAL_MISSING
-                for column in range(len(self.names))
-            },
-            "decimal": "." if mark == self._separator else mark,
-        }
         if mark == self._separator:  # the parser would take 1.234 for a fraction
-            as_text, options["dtype"] = wanted, object
+            as_text, mark = set(wanted), "."
+        types = {at: "category" if at == self._label else object for at in as_text}
+        quick = {"dtype": types or None, "decimal": mark, "na_values": USUAL_MISSING}
+        # Markers for each column keep a level named NA as typed, but are slow, so they wait
+        # until a text column has a gap.
+        markers = {at: [""] if at in as_text else USUAL_MISSING for at in range(len(self.names))}
+        options, careful = quick, quick | {"na_values": markers}
 
         def parse(piece: bytes, line: int, lines: int, share: float) -> Chunk:
-            cells, places = self._cells(piece, line, lines, options)
-            return Chunk.of(cells, places, wanted, as_text)._replace(share=share)
+            nonlocal options
+            used = options
+            chunk = Chunk.of(*self._cells(piece, line, lines, used), wanted, as_text)
+            if used is quick and any("" in chunk.words[at].spellings[-1:] for at in as_text):
+                options = careful
+                return parse(piece, line, lines, share)
+            return chunk._replace(share=share)
 
         # The first piece is parsed alone, as it often shows that the reading must change.
         pending: deque[Future[Chunk]] = deque()
@@ -199,7 +202,7 @@ class Delimited:
             "\n" in cell and cell.count(self._separator) >= needed - 1 for cell in row
         ):
             return "opens a quotation mark that swallows the rows after it. Remove the mark."
-        if _is_filled(row[width:]) or (len(row) > self._usual and not self._label_is_last):
+        if _is_filled(row[width:]) or (len(row) > self._usual and self._label != needed - 1):
             return (
                 f"has more fields than the {width} of the header. "
                 "If a value holds the separator, put it in quotation marks."
