@@ -25,6 +25,7 @@ PIECE_BYTES = 1 << 22
 # pandas pays for each column of each piece, so the pieces of a wide table are longer.
 _BYTES_A_COLUMN, _LONGEST_PIECE = 1 << 12, 1 << 26
 _LONGEST_CELL = csv.field_size_limit()
+_LARGEST_REUSED = 31 << 20
 _SAMPLE_ROWS = 12
 # Before pandas 3.1, the default parser drops the digits of a number with many leading zeros. The
 # exact one takes the interpreter's lock for each number, so a second thread only hinders it.
@@ -70,7 +71,11 @@ class Delimited:
         if mark == self._separator:  # the parser would take 1.234 for a fraction
             as_text, mark = set(wanted), "."
         types = {at: "category" if at == self._label else object for at in as_text}
-        quick = {"dtype": types or None, "decimal": mark, "na_values": USUAL_MISSING}
+        quick: dict[str, Any] = {
+            "dtype": types or None,
+            "decimal": mark,
+            "na_values": USUAL_MISSING,
+        }
         # Markers for each column keep a level named NA as typed, but are slow, so they wait
         # until a text column has a gap.
         markers = {at: [""] if at in as_text else USUAL_MISSING for at in range(len(self.names))}
@@ -84,6 +89,10 @@ class Delimited:
                 options = careful
                 return parse(piece, line, lines, share)
             return chunk._replace(share=share)
+
+        # Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise each
+        # piece faults in the parser's buffers afresh, which takes a fifth of the time.
+        np.empty(_LARGEST_REUSED, np.uint8)
 
         # The first piece is parsed alone, as it often shows that the reading must change.
         pending: deque[Future[Chunk]] = deque()
