@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-oldest lint docs check-package bench coverage
+.PHONY: demo test test-oldest lint docs check-package bench bench-large bench-streaming coverage
 
 demo: .venv/has-package
 	$(BIN)/cantelli audit --example breast-cancer
@@ -27,13 +27,19 @@ lint: .venv/has-lint
 	$(BIN)/lint-imports
 
 bench: .venv/has-bench
-	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/large.py $(if $(LETTER),--letter $(LETTER))
+	$(BIN)/python -m benchmarks
+
+bench-large: .venv/has-bench
+	$(BIN)/python -m benchmarks.large $(if $(LETTER),--letter $(LETTER))
+
+bench-streaming: .venv/has-bench
+	$(BIN)/python benchmarks/streaming.py
 
 coverage: .venv/has-package
-	$(BIN)/python benchmarks/coverage_study.py
-	$(BIN)/python benchmarks/score_coverage.py
-	$(BIN)/python benchmarks/published_coverage.py
+	$(BIN)/python benchmarks/studies/coverage_study.py
+	$(BIN)/python benchmarks/studies/score_coverage.py
+	$(BIN)/python benchmarks/studies/published_coverage.py
+	$(BIN)/python benchmarks/studies/classifier_coverage.py
 
 .venv/has-package: pyproject.toml
 	$(PYTHON) -m venv .venv

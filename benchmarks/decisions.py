@@ -1,106 +1,151 @@
-"""Time batches and ROC curves beside their peers, by CPU time, from raw arrays to the answer.
+"""Batches, curves, thresholds, drift and rankings."""
 
-    python benchmarks/decisions.py [--seed 1]
-
-Exits with 1 if a target is missed or a peer disagrees.
-"""
-
-import argparse
-import time
-import tracemalloc
-import warnings
+from functools import partial
 
 import cvxpy as cp
 import numpy as np
-from speed import gaussian_pair, whitened, worst_case
+from scipy.optimize import brentq
 
 import cantelli as ct
+from benchmarks import inputs, peers
+from benchmarks.harness import Floor, Peer, Topic, within
+from benchmarks.inputs import Region
+from benchmarks.peers import EIGH
+
+topic = Topic("Decisions")
+
+RATE = 0.05
+# A slow loop is timed on so many problems, and scaled up.
+LOOPED = 100
+BATCH, FEATURES = 100_000, 20_000
+LOOP = Peer("a loop of single calls", within(1e-5))
+SEARCH = Peer("`brentq` over single calls, as precise", within(1e-4))
 
 
-def timed(job, repeats=3):
-    """The best CPU time of a job, and its result."""
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        result = job()
-        times.append(time.process_time() - start)
-    return min(times), result
+def single(*problem):
+    return ct.worst_case_probability(*Region(*problem).checked()).upper
 
 
-def problems(rng, count, d):
-    """Regions of mixed curvature, each with moments of its own and a worst case below 1."""
-    roots, bends = rng.normal(size=(count, d, 2 * d)), rng.normal(size=(count, d, d))
-    covariances, A = roots @ roots.mT / (2 * d), (bends + bends.mT) / (2 * d)
-    means, b = rng.normal(size=(2, count, d))
-    lifts = np.linalg.eigvals(A @ covariances).real.clip(0).sum(axis=1)
-    at_mean = np.vecdot(np.vecdot(A, means[:, None]) + b, means)
-    return A, b, -at_mean - lifts - 10 ** rng.uniform(-0.5, 1.5, count), means, covariances
+@topic.race(
+    "`worst_case_probabilities`",
+    Peer("parametrised CVXPY", within(1e-5), share=LOOPED / BATCH),
+    {(BATCH, 3): 50},
+)
+def batch_beside_cvxpy(rng, size):
+    batch, Q = inputs.regions(rng, *size), cp.Parameter((size[1] + 1,) * 2)
+    program = peers.union_program([Q])
 
-
-def per_problem(batch, peer, sample):
-    """The seconds a problem for the batch, and for a loop over a sample; and their difference."""
-    ours, values = timed(lambda: ct.worst_case_probabilities(*batch))
-    rows = list(zip(*(each[:sample] for each in batch), strict=True))
-    theirs, others = timed(lambda: [peer(*row) for row in rows])
-    return ours / len(values), theirs / sample, np.abs(values[:sample] - others).max()
-
-
-def batch_against_cvxpy(rng):
-    Q, Z = cp.Parameter((4, 4)), cp.Variable((4, 4), PSD=True)
-    program = cp.Problem(cp.Maximize(Z[-1, -1]), [Z << np.eye(4), cp.sum(cp.multiply(Q, Z)) >= 0])
-
-    def peer(*problem):
-        Q.value = whitened(*problem)
+    def solve(*problem):
+        Q.value = peers.whitened(*problem)
         return program.solve(solver="CLARABEL")  # SCS is slower here
 
-    return per_problem(problems(rng, 100_000, 3), peer, 300)
+    return (
+        lambda: ct.worst_case_probabilities(*batch)[:LOOPED],
+        lambda: list(map(solve, *(each[:LOOPED] for each in batch))),
+    )
 
 
-def batch_against_a_loop(rng, count, d):
-    return per_problem(problems(rng, count, d), lambda *row: worst_case(*row).upper, count)
+@topic.race(
+    "`worst_case_probabilities`",
+    LOOP,
+    dict.fromkeys([(2000, 1), (2000, 3), (1000, 10), (300, 30), (100, 60)], 1),
+)
+def batch_beside_a_loop(rng, size):
+    batch = inputs.regions(rng, *size)
+    return partial(ct.worst_case_probabilities, *batch), lambda: list(map(single, *batch))
 
 
-def roc_against_one_bound(rng):
-    means, covariances = gaussian_pair(rng, 100)
-    first, second = ct.rules.qda(ct.ClassMoments(means, covariances)).scores
-    A, b, c = (q := second - first).A, q.b, q.c
+@topic.race("`worst_case_probabilities`", EIGH, [(30, 200)])
+def batch_beside_floor(rng, size):
+    A, *_, covariances = batch = inputs.regions(rng, *size)
+    floor = partial(map, peers.whiten_and_eigh, A, covariances)
+    return partial(ct.worst_case_probabilities, *batch), lambda: list(floor())
+
+
+@topic.race("`worst_case_roc`, 1,000 points and AUC", Floor("one bound"), {100: 30, 400: None})
+def roc_beside_one_bound(rng, d):
+    pair = inputs.gaussian_pair(rng, d)
+    A, b, c, *moments = inputs.qda_regions(*pair)[0]
 
     def curve():
-        roc = ct.worst_case_roc(ct.Quadratic(A, b, c), ct.ClassMoments(means, covariances))
+        roc = ct.worst_case_roc(ct.Quadratic(A, b, c), ct.ClassMoments(*pair))
         return roc.thresholds[500], roc.false_positive_rate[500], roc.auc
 
-    ours, (threshold, rate, _) = timed(curve, 10)
-    theirs, bound = timed(lambda: worst_case(A, b, c - threshold, means[0], covariances[0]), 50)
-    return ours, theirs, abs(bound.upper - rate)
+    threshold, rate, _ = curve()
+    one_bound = partial(single, A, b, c - threshold, *moments)
+    assert abs(one_bound() - rate) <= 1e-5
+    return curve, one_bound
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1)
-    rng = np.random.default_rng(parser.parse_args().seed)
-    warnings.simplefilter("ignore")
-
-    rows = [("100,000 bounds, d = 3, each", "parametrised CVXPY", batch_against_cvxpy(rng), 50)]
-    for count, d in (2000, 1), (2000, 3), (1000, 10), (300, 30), (100, 60), (30, 200):
-        job, target = f"{count:,} bounds, d = {d}, each", 1 if d < 200 else None  # a loop itself
-        rows.append((job, "a loop of single calls", batch_against_a_loop(rng, count, d), target))
-    rows.append(("1,000-point ROC, d = 100", "one bound", roc_against_one_bound(rng), 1 / 30))
-
-    print("| Job | Time, ms | Beside | Its time, ms | Speed-up | Target |\n" + "|---" * 6 + "|")
-    missed = False
-    for job, peer, (ours, theirs, difference), target in rows:
-        verdict = "" if target is None else f"{target:.3g}x" + " MISSED" * (theirs / ours < target)
-        verdict += " DISAGREES" * bool(difference > 1e-5)
-        missed |= verdict.endswith(("MISSED", "DISAGREES"))
-        times = f"{ours * 1e3:.3g} | {peer} | {theirs * 1e3:.3g} | {theirs / ours:.3g}x"
-        print(f"| {job} | {times} | {verdict} |")
-
-    batch = problems(rng, 100_000, 3)
-    tracemalloc.start()
-    ct.worst_case_probabilities(*batch)
-    print(f"\nThe 100,000 bounds take {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB at most.")
-    return int(missed)
+@topic.race("`guaranteed_threshold`", SEARCH, [5, 100])
+def threshold_beside_a_search(rng, d):
+    A, b, c, *moments = problem = inputs.region(rng, d)
+    return (
+        lambda: ct.guaranteed_threshold(*problem.checked(), RATE).value,
+        lambda: brentq(lambda cut: single(A, b, c - cut, *moments) - RATE, -1e4, 1e4, rtol=1e-13),
+    )
 
 
-if __name__ == "__main__":
-    raise SystemExit(main())
+@topic.race("`guaranteed_threshold` and `limit()`", EIGH, [400], then=ct.Threshold.limit)
+@topic.race("`guaranteed_threshold` and `verify()`", EIGH, [400], then=ct.Threshold.verify)
+@topic.race("`guaranteed_threshold`", EIGH, [400], then=float)
+def threshold_beside_floor(rng, d, then):
+    problem = inputs.region(rng, d)
+    return (
+        lambda: then(ct.guaranteed_threshold(*problem.checked(count=100 * d), RATE)),
+        partial(peers.whiten_and_eigh, problem.A, problem.covariance),
+    )
+
+
+@topic.race("`order_statistic_threshold`", Floor("one sort"), [1000, 1_000_000])
+def order_statistic_beside_a_sort(rng, rows):
+    scores = inputs.skewed_sample(rng, rows)
+    return partial(ct.order_statistic_threshold, scores, RATE), partial(np.sort, scores)
+
+
+@topic.race("`drift_tolerance` of QDA", SEARCH, [(2, 5), (2, 100)], build=ct.rules.qda)
+@topic.race("`drift_tolerance` of LDA", SEARCH, [(2, 5), (2, 100)], build=ct.rules.lda)
+def tolerance_beside_a_search(rng, size, build):
+    pair = inputs.gaussian_pair(rng, size[1])
+    rule = build(ct.ClassMoments(*pair))
+
+    def error(shift):
+        return ct.worst_case_error(rule, ct.ClassMoments(*pair), drift=ct.Drift(shift)).upper
+
+    most = (1 + error(0)) / 2
+    return (
+        lambda: ct.drift_tolerance(rule, ct.ClassMoments(*pair), most),
+        lambda: brentq(lambda shift: error(shift) - most, 0, 50, rtol=1e-10),
+    )
+
+
+def one_marker(means, sds, counts, priors):
+    """The errors of the minimax cut-off, and the Bayes errors, of one feature."""
+    classes = ct.ClassMoments(means, sds**2, counts=counts, priors=priors)
+    rule, figures = ct.rules.minimax(classes), []
+    for gaussian, worst in (
+        (ct.gaussian_error(rule, classes), ct.worst_case_error(rule, classes)),
+        (ct.gaussian_bayes_error(classes), ct.worst_case_bayes_error(classes)),
+    ):
+        figures += [gaussian.value, worst.upper] + ([] if counts is None else [worst.limit()])
+    return figures
+
+
+MARKER_LOOP = Peer(LOOP.name, within(1e-8), share=LOOPED / FEATURES)
+
+
+@topic.race("`rank_features`, with n and priors", MARKER_LOOP, [FEATURES], seconds=1, counted=True)
+@topic.race("`rank_features`", MARKER_LOOP, [FEATURES], seconds=1)
+def ranking_beside_a_loop(rng, features, counted=False):
+    means, sds, counts = inputs.markers(rng, features)
+    counts, priors = (counts, [0.9, 0.1]) if counted else (None, None)
+
+    def job():
+        ranking = ct.rank_features(means, sds, counts=counts, priors=priors, simultaneous=False)
+        figures = *ranking.error, *ranking.bayes
+        return np.transpose([each[:LOOPED] for each in figures if each is not None])
+
+    def marker(j):
+        return one_marker(means[:, j], sds[:, j], counts[:, j] if counted else None, priors)
+
+    return job, lambda: list(map(marker, range(LOOPED)))

@@ -1,6 +1,6 @@
 """Time the long jobs with many classes, each as a process of its own, for its peak memory.
 
-    python benchmarks/large.py [--letter letter.csv] [--only TEXT]
+    python -m benchmarks.large [--letter letter.csv] [--only TEXT] [--seed 1]
 
 Slate's letter recognition data is not bundled: give it as a CSV file with a `label` column, or its
 rows are left out. A solver's time includes its witness. Exits with 1 if a target is missed.
@@ -10,15 +10,14 @@ import argparse
 import os
 import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from sklearn import datasets
 
 import cantelli as ct
+from benchmarks.harness import SCRATCH, arguments, print_table
 
 MOST_MEMORY = 2000  # MB
 JOBS = [  # what, data, the bracket as a share of the value, seconds
@@ -33,20 +32,20 @@ JOBS = [  # what, data, the bracket as a share of the value, seconds
 ]
 
 
-def moments(source):
+def moments(source, seed):
     if source.endswith(".csv"):
         table = pd.read_csv(source)
         return ct.ClassMoments.from_data(table.drop(columns="label"), table["label"])
-    rng, covariances = np.random.default_rng(1), np.empty((100, 512, 512))
+    rng, covariances = np.random.default_rng(seed), np.empty((100, 512, 512))
     for each in covariances:
         factor = rng.normal(size=(512, 1024)) / 32
         each[:] = factor @ factor.T
     return ct.ClassMoments(rng.normal(size=(100, 512)), covariances)
 
 
-def solve(what, source, tolerance):
+def solve(what, source, tolerance, seed):
     """Print the seconds, the value and the bracket, once the proof has passed."""
-    classes, options = moments(source), {"tolerance": float(tolerance), "progress": False}
+    classes, options = moments(source, seed), {"tolerance": float(tolerance), "progress": False}
     start = time.perf_counter()
     if what == "Bayes error":
         bound = ct.worst_case_bayes_error(classes, **options)
@@ -58,10 +57,10 @@ def solve(what, source, tolerance):
 
 
 def measure(*command):
-    """The output, seconds and peak memory of a process."""
+    """The output, seconds and peak memory of a module, run as a process."""
     start = time.perf_counter()
     process = subprocess.Popen(
-        [sys.executable, *command], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        [sys.executable, "-m", *command], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     )
     output = process.stdout.read()
     _, status, usage = os.wait4(process.pid, 0)
@@ -74,38 +73,38 @@ def measure(*command):
     )
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--letter", help="the letter recognition data")
-    parser.add_argument("--only", default="", help="run the jobs whose name holds this text")
-    parser.add_argument("--solve", nargs=3, help=argparse.SUPPRESS)
-    options, missed = parser.parse_args(), False
-    if options.solve:
-        return solve(*options.solve)
+def rows(options):
+    sources = {"letter": options.letter}
+    for name in "wine", "digits":
+        X, y = getattr(datasets, f"load_{name}")(return_X_y=True, as_frame=True)
+        sources[name] = str(SCRATCH / f"{name}.csv")
+        X.assign(label=y).to_csv(sources[name], index=False)
+    for what, data, tolerance, target in JOBS:
+        name, source, figures = f"{what}, {data}", sources.get(data, data), ["", ""]
+        if source is None or options.only not in name:
+            continue
+        if tolerance is None:
+            _, seconds, memory = measure("cantelli", "audit", source, "--label", "label")
+        else:
+            job = "--seed", str(options.seed), "--solve", what, source, str(tolerance)
+            output, _, memory = measure("benchmarks.large", *job)
+            seconds, value, width = map(float, output.split())
+            figures = [f"{value:.6f}", f"{width:.1e}"]
+        met = seconds <= (target or np.inf) and memory <= MOST_MEMORY
+        met &= tolerance is None or width <= tolerance
+        goal = f"{target or ''}" + " MISSED" * (not met)
+        yield (name, *figures, f"{seconds:.3g}", goal, f"{memory:.0f}"), met
 
-    print("| Job | Value | Bracket | Time, s | Target, s | Memory, MB |\n" + "|---" * 6 + "|")
-    with tempfile.TemporaryDirectory() as folder:
-        sources = {"letter": options.letter}
-        for name in "wine", "digits":
-            X, y = getattr(datasets, f"load_{name}")(return_X_y=True, as_frame=True)
-            sources[name] = str(Path(folder, f"{name}.csv"))
-            X.assign(label=y).to_csv(sources[name], index=False)
-        for what, data, tolerance, target in JOBS:
-            name, source, figures = f"{what}, {data}", sources.get(data, data), ["", ""]
-            if source is None or options.only not in name:
-                continue
-            if tolerance is None:
-                _, seconds, memory = measure("-m", "cantelli", "audit", source, "--label", "label")
-            else:
-                output, _, memory = measure(__file__, "--solve", what, source, str(tolerance))
-                seconds, value, width = map(float, output.split())
-                figures = [f"{value:.6f}", f"{width:.1e}"]
-            fails = seconds > (target or np.inf) or memory > MOST_MEMORY
-            fails |= tolerance is not None and width > tolerance
-            missed |= fails
-            cells = name, *figures, f"{seconds:.3g}", f"{target or ''}" + " MISSED" * fails
-            print("| " + " | ".join(cells) + f" | {memory:.0f} |", flush=True)
-    return int(missed)
+
+def main():
+    parser = arguments(__doc__)
+    parser.add_argument("--letter", help="the letter recognition data")
+    parser.add_argument("--solve", nargs=3, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.solve:
+        return solve(*options.solve, options.seed)
+    columns = "Job", "Value", "Bracket", "Time, s", "Target, s", "Memory, MB"
+    return not print_table("Many classes", columns, rows(options))
 
 
 if __name__ == "__main__":

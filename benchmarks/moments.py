@@ -1,24 +1,25 @@
-"""`ClassMoments.from_data` beside masking each class and calling `np.cov`.
+"""Building, merging and storing moments."""
 
-The peer is told the labels, and from_data has to find them. Times are CPU seconds.
-Both spend the same time in one BLAS product, so on wide rows the ratio depends on its kernel.
-"""
-
-import sys
-import time
-import tracemalloc
+import json
+from functools import partial
 
 import numpy as np
 import pandas as pd
+from scipy.stats import multivariate_normal
 
 import cantelli as ct
+from benchmarks.harness import SCRATCH, Floor, Peer, Topic, within
+from benchmarks.inputs import wishart_classes, write_rows
 
-TARGET = 1.8
+topic = Topic("Moments")
+
+CHOLESKY = Floor("one Cholesky factor a class")
+MASKED = Peer("masks and `np.cov`", within(1e-9))
 LAYOUTS = {
-    "C": np.ascontiguousarray,
-    "Fortran": np.asfortranarray,
+    "C order": np.ascontiguousarray,
+    "Fortran order": np.asfortranarray,
     "float32": lambda X: X.astype(np.float32),
-    "frame": lambda X: pd.concat([pd.Series(column) for column in X.T], axis=1),
+    "a frame": lambda X: pd.concat([pd.Series(column) for column in X.T], axis=1),
 }
 LABELS = {
     "2 integers": np.arange(2),
@@ -27,55 +28,75 @@ LABELS = {
     "10 integers": np.arange(10),
     "10 texts": np.array([f"class {index}" for index in range(10)]),
 }
-CASES = [
-    *((layout, labels) for layout in ("C", "Fortran") for labels in LABELS),
-    ("float32", "2 integers"),
-    ("frame", "2 integers"),
-]
 
 
-def masked(X, y, labels):
-    parts = (np.asarray(X[y == label]) for label in labels)
-    return [(part.mean(axis=0), np.cov(part.T)) for part in parts]
+@topic.race("`Moments`", Peer("SciPy's `multivariate_normal`"), [5, 400])
+def one_class(rng, d):
+    (mean,), (covariance,) = wishart_classes(rng, 1, d, 1)
+    return partial(ct.Moments, mean, covariance), partial(multivariate_normal, mean, covariance)
 
 
-def timed(job, *arguments):
-    start = time.process_time()
-    result = job(*arguments)
-    return time.process_time() - start, result
+@topic.race("`ClassMoments`", CHOLESKY, [(10, 400)])
+def classes(rng, size):
+    means, covariances = wishart_classes(rng, *size, 4)
+    return partial(ct.ClassMoments, means, covariances), partial(np.linalg.cholesky, covariances)
 
 
-def compare(X, y, labels):
-    """The least times of three, and from_data's peak memory."""
-    ours, theirs = [], []
-    for _ in range(3):
-        ours.append(timed(ct.ClassMoments.from_data, X, y))
-        theirs.append(timed(masked, X, y, labels))
-    np.testing.assert_allclose(ours[0][1].covariances[1], theirs[0][1][1][1], atol=1e-9)
-    tracemalloc.start()
-    ct.ClassMoments.from_data(X, y)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return min(each[0] for each in ours), min(each[0] for each in theirs), peak
+@topic.race("`from_data`", Floor("one `X'X`"), [(5000, 500)])
+def rows_beside_floor(rng, shape):
+    X, y = rng.normal(size=shape), rng.integers(2, size=shape[0])
+    return partial(ct.ClassMoments.from_data, X, y), lambda: X.T @ X
 
 
-def main():
-    rng, missed = np.random.default_rng(0), False
-    print("| Rows | Layout | Labels | from_data | np.cov | Ratio | Peak memory |")
-    print("|---|---|---|---|---|---|---|")
-    for shape in [(2_000_000, 20), (500_000, 100)]:
-        rows = rng.standard_normal(shape)
-        for layout, kind in CASES:
-            labels = LABELS[kind]
-            y = labels[rng.integers(len(labels), size=len(rows))]
-            ours, theirs, peak = compare(LAYOUTS[layout](rows), y, labels)
-            missed |= theirs < TARGET * ours
-            print(
-                f"| {shape[0]:,} x {shape[1]} | {layout} | {kind} | {ours:.3f} s | {theirs:.3f} s "
-                f"| {theirs / ours:.1f}x | {peak / 1e6:.0f} MB |"
-            )
-    return int(missed)
+@topic.race("`from_data`", MASKED, [(500, 30)], layout="C order", kind="2 integers")
+def rows_beside_masks(rng, shape, layout, kind):
+    """The peer is told the labels, and `from_data` has to find them."""
+    labels = LABELS[kind]
+    X, y = LAYOUTS[layout](rng.random(shape)), rng.choice(labels, shape[0])
+
+    def masked():
+        parts = (np.asarray(X[y == label]) for label in labels)
+        return [(part.mean(axis=0), np.cov(part.T)) for part in parts][-1][1]
+
+    return lambda: ct.ClassMoments.from_data(X, y).covariances[-1], masked
 
 
-if __name__ == "__main__":
-    sys.exit(main())
+for layout in LAYOUTS:
+    for kind in LABELS if layout.endswith("order") else ["2 integers"]:
+        targets = {(2_000_000, 20): 1.8, (500_000, 100): 1.8}
+        name = f"`from_data`, {layout}, {kind}"
+        topic.race(name, MASKED, targets, layout=layout, kind=kind)(rows_beside_masks)
+
+
+def counted_classes(rng, count, d):
+    return ct.ClassMoments(*wishart_classes(rng, count, d, 4), counts=[10 * d] * count)
+
+
+@topic.race("`ClassMoments.merge` of 10", Floor("their sum, checked"), [(2, 300)])
+def merge(rng, size):
+    parts = [counted_classes(rng, *size) for _ in range(10)]
+    return (
+        partial(ct.ClassMoments.merge, parts),
+        lambda: ct.ClassMoments(parts[0].means, sum(part.covariances for part in parts)),
+    )
+
+
+@topic.race("`write_moments`", Peer("`json.dumps`"), [(2, 30), (10, 200)])
+def write(rng, size):
+    classes, path = counted_classes(rng, *size), SCRATCH / "moments.json"
+    return (
+        partial(ct.write_moments, classes, path),
+        lambda: path.write_text(json.dumps(classes.covariances.tolist())),
+    )
+
+
+@topic.race("`read_moments`", Floor("`json.loads`"), [(2, 30), (10, 200)])
+def read(rng, size):
+    ct.write_moments(counted_classes(rng, *size), path := SCRATCH / "moments.json")
+    return partial(ct.read_moments, path), lambda: json.loads(path.read_bytes())
+
+
+@topic.race("`summarize`", Floor("`pandas.read_csv`"), [(500, 30), (100_000, 20)])
+def summarize(rng, shape):
+    path = write_rows(SCRATCH / "rows.csv", rng, *shape)
+    return partial(ct.summarize, path, "label"), partial(pd.read_csv, path)

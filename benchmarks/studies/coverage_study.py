@@ -1,6 +1,7 @@
 """How often does each 95% limit cover the population value that it speaks of?
 
-    python benchmarks/coverage_study.py [--classes two|more] [--repeats N] [--only TEXT] [--cells]
+    python benchmarks/studies/coverage_study.py [--classes two|more] [--repeats N]
+                                                [--only TEXT] [--cells]
 
 Exits with 1 if any limit, in any population, covers less than 95% by more than simulation
 error: a one-sided binomial test at 5%, shared among all the comparisons.

@@ -1,24 +1,17 @@
-"""`MinimaxClassifier` beside empulse's ProfMPMClassifier and LDA, and the coverage of its limit.
+"""How often does `MinimaxClassifier`'s 95% limit cover its rule's true worst case?
 
-It needs `pip install empulse`. Times are CPU seconds a fit, and ours includes cross-fitting
-the worst case. All three get standardised features, on which empulse is fastest.
+    python benchmarks/studies/classifier_coverage.py
+
+Exits with 1 if it covers too seldom under Gaussian or exponential noise.
 """
 
 import itertools
 import sys
-import time
 
 import numpy as np
-from empulse.models import ProfMPMClassifier
-from sklearn import datasets
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.model_selection import StratifiedKFold
-from sklearn.multiclass import OneVsOneClassifier
-from sklearn.preprocessing import StandardScaler
 
 import cantelli as ct
 
-SPEED_TARGETS = {"breast_cancer": 5, "wine": 2, "digits": 20}
 # Each has mean 0 and variance 1.
 NOISES = {
     "Gaussian": lambda rng, shape: rng.standard_normal(shape),
@@ -42,37 +35,6 @@ SETTINGS = [
 TRIALS = 100
 # Nominal coverage less two standard errors. Lognormal tails are shown without a target.
 LEAST_COVERAGE = 0.95 - 2 * (0.95 * 0.05 / TRIALS) ** 0.5
-
-
-def five_fold(model, X, y):
-    """Accuracy, and the median time of a fit."""
-    scores, times = [], []
-    for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(X, y):
-        scaled = StandardScaler().fit(X[train]).transform(X)
-        start = time.process_time()
-        model.fit(scaled[train], y[train])
-        times.append(time.process_time() - start)
-        scores.append(model.score(scaled[test], y[test]))
-    return np.mean(scores), np.median(times)
-
-
-def race():
-    print("| Data | Accuracy | empulse | LDA | Fit | empulse | LDA | Ratio to empulse |")
-    print("|---|---|---|---|---|---|---|---|")
-    met = True
-    for name, target in SPEED_TARGETS.items():
-        X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
-        peer = ProfMPMClassifier(fp_cost=1, fn_cost=1)
-        models = [
-            ct.MinimaxClassifier(),
-            OneVsOneClassifier(peer) if y.max() > 1 else peer,
-            LinearDiscriminantAnalysis(),
-        ]
-        scores, times = zip(*(five_fold(model, X, y) for model in models), strict=True)
-        met &= scores[0] >= scores[1] - 0.01 and times[1] >= target * times[0]
-        cells = [*(f"{each:.3f}" for each in scores), *(f"{1e3 * each:.1f} ms" for each in times)]
-        print(f"| {name} | {' | '.join(cells)} | {times[1] / times[0]:.0f}x |")
-    return met
 
 
 def true_errors(model, means):
@@ -103,7 +65,7 @@ def trial(noise, counts, width, rate, rng):
 
 
 def coverage():
-    print("\n| Noise | Rows | Features | False alarms | Truth | Estimate | Limit | Coverage |")
+    print("| Noise | Rows | Features | False alarms | Truth | Estimate | Limit | Coverage |")
     print("|---|---|---|---|---|---|---|---|")
     rng, met = np.random.default_rng(0), True
     for (name, noise), (counts, width, rate) in itertools.product(NOISES.items(), SETTINGS):
@@ -116,4 +78,4 @@ def coverage():
 
 
 if __name__ == "__main__":
-    sys.exit(int(not (race() & coverage())))
+    sys.exit(int(not coverage()))

@@ -1,6 +1,6 @@
 """How often do the 95% limits on a model's scores cover the population's worst case?
 
-    python benchmarks/score_coverage.py [--repeats N] [--only TEXT] [--cells]
+    python benchmarks/studies/score_coverage.py [--repeats N] [--only TEXT] [--cells]
 
 The test and the exit status are those of coverage_study.py. Severe tails are measured, but
 held to no target: a sample misses most of what their high moments rest on.

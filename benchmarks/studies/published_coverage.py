@@ -1,6 +1,6 @@
 """Measure how often the limits of `rank_features` and `cantelli threshold` cover the truth.
 
-    python benchmarks/published_coverage.py [--seed 0]
+    python benchmarks/studies/published_coverage.py [--seed 0]
 
 Each cut-off is chosen from the sample whose limits are judged, and the truth is the worst case
 at that cut-off under the population's own mean and SD. Exits with 1 if a default limit covers

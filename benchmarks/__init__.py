@@ -1,0 +1,1 @@
+"""Timings of every public function and command. Run them with ``python -m benchmarks``."""
