@@ -52,10 +52,11 @@ def files(tmp_path_factory, cancer):
     return folder
 
 
-def test_every_command_has_an_example_in_its_help():
-    for name in ("audit", "bound", "threshold", "summarize", "reproduce"):
-        examples = COMMAND.findall((ROOT / f"src/cantelli/cli/{name}.py").read_text())
-        assert {example.split()[0] for _, example in examples} == {name}
+@pytest.mark.parametrize("name", ["audit", "bound", "threshold", "summarize", "reproduce"])
+def test_help_has_an_example_that_is_run_here(name, capsys):
+    assert main([name, "--help"]) == 0
+    shown = " ".join(capsys.readouterr().out.split())
+    assert any(f"cantelli {shlex.join(words)}" in shown for words in DOCUMENTED if words[0] == name)
 
 
 @pytest.mark.parametrize("arguments", DOCUMENTED, ids=" ".join)

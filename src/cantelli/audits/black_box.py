@@ -32,7 +32,7 @@ def class_scores(fitted: Any, rows: Any, predicted: NDArray[Any]) -> Floats:
             beaten = np.count_nonzero(scores[picks] < scores.max(axis=1))
             if beaten <= _DEPARTURES * len(picks):
                 return scores
-    return picks * 1.0
+    return np.array(picks, float)
 
 
 def _candidates(fitted: Any, rows: Any) -> Iterator[Floats]:

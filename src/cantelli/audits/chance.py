@@ -69,7 +69,7 @@ class Chance:
 def _shares(values: Floats, ordered: Floats, tie_rate: float) -> Floats:
     """The share of a class that has each value. Its own copies must not make a value common."""
     sharing = (ordered.searchsorted(values, "right") - ordered.searchsorted(values)).clip(1)
-    return np.where(sharing > _SELDOM, 1.0, tie_rate) * sharing / len(ordered)
+    return np.where(sharing > _SELDOM, sharing / len(ordered), sharing * tie_rate / len(ordered))
 
 
 def _tie_rates(ordered: Floats) -> Floats:
@@ -82,7 +82,8 @@ def _tie_rates(ordered: Floats) -> Floats:
     distinct = np.isfinite(steps).sum(axis=1)
     typical = steps[np.arange(len(steps)), distinct // 2]
     rates: Floats = np.ones(len(steps))
-    return np.divide(steps[:, 0], typical, out=rates, where=distinct >= _ENOUGH)
+    np.divide(steps[:, 0], typical, out=rates, where=distinct >= _ENOUGH)
+    return rates
 
 
 def _free_columns(rows: Floats) -> Integers:

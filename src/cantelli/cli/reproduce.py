@@ -11,9 +11,7 @@ from cantelli.report.words import printable
 def reproduce(directory: Path, /) -> None:
     """Draw the figures of Frigyik and Gupta and of Cooke, and write their numbers.
 
-    Examples:
-
-    - `cantelli reproduce figures`
+    Example: `cantelli reproduce figures`
 
     Parameters
     ----------
