@@ -1,5 +1,6 @@
 """Every command in the README, the manual and --help runs, and prints what is shown under it."""
 
+import contextlib
 import re
 import shlex
 import shutil
@@ -8,12 +9,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from distributed import LocalCluster
 
 import cantelli as ct
 from cantelli.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("src/*/cli/*.py"))]
+CLUSTER = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": None}
 # A command, perhaps on several lines. After a prompt, the rest of the block is its output.
 COMMAND = re.compile(r"^ *(\$ |Example: |- )?`?cantelli (\w+ (?:\\\n|[^`\n])*)`?$", re.MULTILINE)
 
@@ -40,6 +43,7 @@ def files(tmp_path_factory, cancer):
     tumours.to_csv(folder / "tumours.csv", index_label="id")
     tumours[:300].to_csv(folder / "north.csv", index=False)
     tumours[300:].to_csv(folder / "south.csv.gz", index=False)
+    ct.write_moments(ct.ClassMoments.from_data(X[:300], y[:300]), folder / "north.json")
     ct.write_moments(ct.ClassMoments.from_data(X, y), folder / "moments.json")
 
     truth = np.repeat([0, 1], [900, 100])
@@ -62,7 +66,12 @@ def test_help_has_an_example_that_is_run_here(name, capsys):
 @pytest.mark.parametrize("arguments", DOCUMENTED, ids=" ".join)
 def test_a_documented_command(arguments, files, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(shutil.copytree(files, tmp_path / "here"))
-    status = main(arguments)
+    with contextlib.ExitStack() as stack:
+        words = list(arguments)
+        if "--scheduler" in words:  # whatever the page says, only a cluster of our own is called
+            cluster = LocalCluster(n_workers=1, processes=False, **CLUSTER)
+            words[words.index("--scheduler") + 1] = stack.enter_context(cluster).scheduler_address
+        status = main(words)
     out, err = capsys.readouterr()
     assert status == 0 or (status == 1 and "Gate failed" in err), err
     assert set(DOCUMENTED[arguments]) - {"", "..."} <= set(out.split("\n"))

@@ -8,6 +8,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -149,3 +150,19 @@ def test_a_frozen_model_is_refused(rng):
     for model in (frozen, make_pipeline(StandardScaler(), CalibratedClassifierCV(frozen))):
         with pytest.raises(ct.InputError, match="FrozenEstimator"):
             ct.audit(X, y, model=model)
+
+
+def test_an_identifier_never_reaches_the_model(rng):
+    frame, y = pd.DataFrame({"id": range(100), "noise": rng.normal(size=100)}), np.arange(100) // 50
+    with pytest.raises(ct.InputError, match="the model would see 'id'"):
+        ct.audit(frame, y, model=DecisionTreeClassifier())
+    assert ct.audit(frame, y, model=DecisionTreeClassifier(), features=list(frame)).passes(0.4)
+
+
+def test_copies_are_found_by_text_that_only_the_model_reads(rng):
+    texts = [f"word{row} and so on" for row in range(100)]
+    frame = pd.DataFrame({"text": texts, "stars": rng.integers(5, size=100)})
+    chosen, y = np.r_[:100, :60], rng.integers(2, size=100)
+    model = make_pipeline(make_column_transformer((CountVectorizer(), "text")), SVC())
+    result = ct.audit(frame.iloc[chosen], y[chosen], model=model)
+    assert "Copied rows (60)" in " ".join(result.notes) and not result.passes(1.0)

@@ -69,7 +69,8 @@ class Chance:
 def _shares(values: Floats, ordered: Floats, tie_rate: float) -> Floats:
     """The share of a class that has each value. Its own copies must not make a value common."""
     sharing = (ordered.searchsorted(values, "right") - ordered.searchsorted(values)).clip(1)
-    return np.where(sharing > _SELDOM, sharing / len(ordered), sharing * tie_rate / len(ordered))
+    shares: Floats = np.where(sharing > _SELDOM, 1.0, tie_rate) * sharing / len(ordered)
+    return shares
 
 
 def _tie_rates(ordered: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Arrays and data frames as a table."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,13 @@ from cantelli.model.table import ArrayTable, Block, Table
 
 
 def labelled_table(
-    X: Any, y: ArrayLike, groups: ArrayLike | None, features: Iterable[str] | None
-) -> Table:
+    X: Any,
+    y: ArrayLike,
+    groups: ArrayLike | None,
+    features: Iterable[str] | None,
+    *,
+    for_model: bool = False,
+) -> ArrayTable:
     """A frame's columns are treated as a file's. An array, or renamed columns, go as they are."""
     is_frame = features is None and column_names(X) is not None
     rows = X if is_frame else as_rows(X, gaps=True)
@@ -28,7 +34,7 @@ def labelled_table(
     if is_frame:
         from cantelli.io.frames import frame_table  # pandas is slow to load
 
-        return frame_table(X, labels, codes, groups=keys)
+        return frame_table(X, labels, codes, groups=keys, for_model=for_model)
     width = rows.shape[1]
     names = [f"x{index}" for index in range(width)] if features is None else features
     return ArrayTable(Block(rows, codes, keys), as_names(names, width, "features"), labels)
@@ -43,3 +49,13 @@ def rule_columns(X: Any, table: Table) -> tuple[str, ...] | None:
     except InputError:
         return table.features
     return names if set(table.features) <= set(names) else table.features
+
+
+def as_the_model_sees(X: Any, table: ArrayTable) -> ArrayTable:
+    """The table in which to seek copies: a model may know a row by text that was left out."""
+    if rule_columns(X, table) in (None, names := column_names(X)):
+        return table
+
+    from cantelli.io.frames import cell_hashes
+
+    return replace(table, block=table.block._replace(rows=cell_hashes(X)), features=names or ())

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +12,7 @@ from cantelli.audits.figures import measure
 from cantelli.audits.fitted import Names
 from cantelli.audits.folds import require_training
 from cantelli.audits.gaps import Gaps
-from cantelli.audits.inputs import labelled_table, rule_columns
+from cantelli.audits.inputs import as_the_model_sees, labelled_table, rule_columns
 from cantelli.audits.ledger import Trial
 from cantelli.audits.result import Audit
 from cantelli.audits.sample import Sample, dealt
@@ -21,6 +21,11 @@ from cantelli.audits.training import streamed_training, wide_training
 from cantelli.model.arrays import as_rows, column_names
 from cantelli.model.labels import Priors
 from cantelli.model.table import Table
+
+
+class _Model(NamedTuple):
+    trial: Callable[[Sample], Trial]
+    seen: Table
 
 
 def audit(
@@ -63,12 +68,14 @@ def audit(
     >>> result["lda"].held_out.limit < result["lda"].worst_case.limit < result.guessing_error
     True
     """
-    table, own = labelled_table(X, y, groups, features), None
+    table, own = labelled_table(X, y, groups, features, for_model=model is not None), None
     if model is not None:
         from cantelli.audits.models import require_classifier, try_model  # slow to load
 
         require_classifier(model)
-        own = partial(try_model, model, X if column_names(X) else as_rows(X, gaps=True))
+        rows = X if column_names(X) else as_rows(X, gaps=True)
+        seen = table if features is not None else as_the_model_sees(X, table)
+        own = _Model(partial(try_model, model, rows), seen)
     columns = table.features if features is not None else rule_columns(X, table)
     return audit_table(table, columns, priors, confidence, rng, own)
 
@@ -79,17 +86,16 @@ def audit_table(
     priors: Priors,
     confidence: float,
     rng: object,
-    model: Callable[[Sample], Trial] | None = None,
+    model: _Model | None = None,
 ) -> Audit:
     """`audit`, in a few passes over a table. The fitted rules take these ``columns``."""
-    with dealt(table, priors, confidence, rng) as sample:
+    with dealt(table, priors, confidence, rng, seen=model.seen if model else None) as sample:
         require_training(table.labels, sample.counts)
-        own = {} if model is None else {"model": model(sample)}
+        own = {} if model is None else {"model": model.trial(sample)}
         gaps = Gaps(sample)
         training = (wide_training if is_wide(table) else streamed_training)(sample, gaps)
-        trials, overlap, marginals = cross_fit(
-            sample, training, Names(table.labels, table.features, columns)
-        )
+        names = Names(table.labels, table.features, columns)
+        trials, overlap, marginals = cross_fit(sample, training, names)
     notes = list(gaps.notes)
     if is_wide(table):
         notes.append("With more features than rows, rules were fitted in the span of the rows.")

@@ -3,7 +3,7 @@
 import contextlib
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -91,8 +91,10 @@ class Sample:
 
 
 @contextlib.contextmanager
-def dealt(table: Table, priors: Priors, confidence: float, rng: object) -> Iterator[Sample]:
-    """Check the job, find its units, and deal them to the folds."""
+def dealt(
+    table: Table, priors: Priors, confidence: float, rng: object, *, seen: Table | None = None
+) -> Iterator[Sample]:
+    """Check the job, find its units, and deal them. Copies are sought in ``seen``, if given."""
     check_confidence(confidence)
     seed = as_seed(rng)
     labels, size = table.labels, int(table.counts.sum())
@@ -107,6 +109,9 @@ def dealt(table: Table, priors: Priors, confidence: float, rng: object) -> Itera
     generator = np.random.default_rng(seed)
     with tempfile.SpooledTemporaryFile(_IN_MEMORY) as file:
         is_long = size > min(MOST_LISTED, _MOST_CELLS // len(labels))
-        units = hashed_units(table, file, generator) if is_long else listed_units(table)
+        units = (
+            hashed_units(seen or table, file, generator) if is_long else listed_units(seen or table)
+        )
+        units = replace(units, table=table)
         folds = assign_folds(units.codes, units.owners, generator)
         yield Sample(units, folds, weights, priors is None, float(confidence), seed, generator)

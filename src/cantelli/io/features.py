@@ -1,7 +1,7 @@
 """Which columns become features, and how."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,6 +36,7 @@ class Layout:
     features: tuple[str, ...]
     kept: Integers
     encodings: list[Encoding]
+    identifiers: tuple[str, ...] = ()  # that were left out
 
     def rows(self, numbers: Floats, spellings: NDArray[np.int16]) -> Floats:
         """Both arguments have a row for each row of the table."""
@@ -112,6 +113,7 @@ def lay_out(survey: Survey, classes: Integers, notes: list[str]) -> Layout:
         raise InputError(f"{listed(prose)} can't be a feature: it is {reason}.")
     leave_out(prose, reason, origin.advice(f" --features takes up to {MOST_CHOSEN_LEVELS:,}."))
 
+    identifiers = []
     if not survey.chosen:
         leaks = [*survey.reading.identifiers, *np.compress(profile.counting(), survey.numeric)]
         leaks += [each for each in levels if _decides(survey, each, levels[each][1], classes)]
@@ -119,6 +121,7 @@ def lay_out(survey: Survey, classes: Integers, notes: list[str]) -> Layout:
             " Pass a column of subjects as --group, or list the columns to keep with --features.",
             " Pass a column of subjects as groups, or an array to keep every column.",
         )
+        identifiers = [survey.names[column] for column in sorted(kept.keys() & leaks)]
         leave_out(leaks, "identifiers, which can give the label away", advice)
     if not kept:
         raise InputError(" ".join([f"{origin.name} has no usable feature.", *notes]))
@@ -133,7 +136,7 @@ def lay_out(survey: Survey, classes: Integers, notes: list[str]) -> Layout:
         notes.append(
             f"One-hot encoded: {listed(levels)}.{origin.advice(' --drop leaves one out.')}"
         )
-    return _layout(survey, numeric, levels)
+    return replace(_layout(survey, numeric, levels), identifiers=tuple(identifiers))
 
 
 def _layout(

@@ -11,8 +11,9 @@ from cantelli.io.cells import Chunk, Decimal, Origin, Words
 from cantelli.io.features import lay_out
 from cantelli.io.scan import Request, Rows, Scan
 from cantelli.io.survey import Survey
-from cantelli.model.arrays import Integers, column_names
-from cantelli.model.table import ArrayTable, Block, Table
+from cantelli.model.arrays import Floats, Integers, column_names
+from cantelli.model.errors import InputError, quoted
+from cantelli.model.table import ArrayTable, Block
 
 CHUNK_CELLS = 1 << 19
 
@@ -65,9 +66,17 @@ class Frame:
 
 
 def frame_table(
-    X: Any, labels: Sequence[Hashable], codes: Integers, *, groups: NDArray[np.uint64] | None = None
-) -> Table:
-    """The features of a frame that has no label column, decided as those of a file are."""
+    X: Any,
+    labels: Sequence[Hashable],
+    codes: Integers,
+    *,
+    groups: NDArray[np.uint64] | None = None,
+    for_model: bool = False,
+) -> ArrayTable:
+    """The features of a frame that has no label column, decided as those of a file are.
+
+    A model sees every column, so ``for_model`` refuses those that could give the label away.
+    """
 
     def store(survey: Survey, chunks: Iterator[Rows]) -> tuple[Any, Any]:
         numbers = np.empty((len(codes), len(survey.numeric)))
@@ -80,5 +89,16 @@ def frame_table(
     survey, _, stored = Scan(Frame(X, "X"), Request(None), codes).run(store)
     notes: list[str] = []
     layout = lay_out(survey, np.arange(len(labels)), notes)
+    if for_model and layout.identifiers:
+        raise InputError(
+            f"the model would see {quoted(layout.identifiers)}, which can give the label away as "
+            "an identifier does. Drop it from X, or pass features=list(X.columns) to keep it."
+        )
     whole = Block(layout.rows(*stored), codes, groups)
     return ArrayTable(whole, layout.features, tuple(labels), tuple(notes))
+
+
+def cell_hashes(X: Any) -> Floats:
+    """A number for each cell, whatever its type, which only equal cells of a column share."""
+    columns = (np.asarray(X[name]).astype(str).astype(object) for name in column_names(X) or ())
+    return np.column_stack([pd.util.hash_array(each) for each in columns]).astype(np.float64)

@@ -97,10 +97,12 @@ class _SpooledTable:
 
     def blocks(self) -> Iterator[Block]:
         spools, size = self.spools, int(self.counts.sum())
-        for start in range(0, size, self.step):
-            span = start, min(start + self.step, size)
-            yield Block(
-                self.layout.rows(spools.numbers.read(*span), spools.spellings.read(*span)),
-                self.classes.take(spools.labels.read(*span)),
-                spools.groups.read(*span) if self.grouped else None,
-            )
+        with progress("Going through the rows", size) as advance:
+            for start in range(0, size, self.step):
+                span = start, min(start + self.step, size)
+                yield Block(
+                    self.layout.rows(spools.numbers.read(*span), spools.spellings.read(*span)),
+                    self.classes.take(spools.labels.read(*span)),
+                    spools.groups.read(*span) if self.grouped else None,
+                )
+                advance(self.step)
