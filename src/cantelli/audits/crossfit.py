@@ -1,9 +1,10 @@
 """Fit the rules on four folds, and record how they fare on each row of the fifth."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import partial
 
-from cantelli.audits.evidence import Judge, overlap_evidence
+from cantelli.audits.evidence import Judge, minimax_and_evidence
 from cantelli.audits.fitted import Names
 from cantelli.audits.forms import Heights, Margins
 from cantelli.audits.ledger import Ledger, Trial
@@ -14,9 +15,7 @@ from cantelli.model.arrays import Floats
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.rule import Rule
 from cantelli.rules.discriminant import lda, qda
-from cantelli.rules.hyperplane import minimax
 
-_BUILDERS = {"lda": lda, "qda": qda, "minimax": minimax}
 # These leave a Gaussian error far less noise than a fold's moments do.
 _GAUSSIAN_POINTS = 2**12
 
@@ -26,14 +25,14 @@ def cross_fit(
 ) -> tuple[dict[str, Trial], Ledger, Floats]:
     """Return a trial for each rule, the evidence on the Bayes error, and the marginals."""
     trials: dict[str, Trial] = {}
-    judges: dict[str, list[Judge]] = {name: [] for name in _BUILDERS}
+    judges: dict[str, list[Judge]] = defaultdict(list)
     views, overlaps = [], []
     for fold, training in enumerate(folds):
         view, shrunk, held_out, marginals, span = training
         views.append(view)
-        overlaps.append(overlap_evidence(shrunk))
-        for name, build in _BUILDERS.items():
-            rule = build(shrunk)
+        minimax, on_overlap = minimax_and_evidence(shrunk)
+        overlaps.append(on_overlap)
+        for name, rule in {"lda": lda(shrunk), "qda": qda(shrunk), "minimax": minimax}.items():
             judges[name].append(judge := Judge(rule, shrunk))
             if not fold:
                 trials[name] = Trial.blank(sample.units, judge.form)

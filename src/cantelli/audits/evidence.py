@@ -16,7 +16,7 @@ from cantelli.model.arrays import Flags, Floats
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.quadratic import Quadratic
 from cantelli.model.rule import Rule, against_zero
-from cantelli.rules.hyperplane import overlap_score
+from cantelli.rules.hyperplane import minimax, minimax_and_overlap
 
 Evidence = Sequence[Callable[[Floats], Floats]]
 
@@ -54,12 +54,15 @@ class Judge:
         return wrong, np.maximum(evidence, wrong)
 
 
-def overlap_evidence(training: ClassMoments) -> Evidence:
-    """For the Bayes error: margins along the axis of worst overlap, or else certificates."""
-    if len(training) == 2:
-        score = overlap_score(training)
-        return _margins(score, _units(Rule(against_zero(score)), training)[0, 1])
-    return bayes_risks(training)
+def minimax_and_evidence(training: ClassMoments) -> tuple[Rule, Evidence]:
+    """The minimax rule, and the evidence on the Bayes error, which share their costly part.
+
+    The evidence is margins along the axis of worst overlap, or with more classes certificates.
+    """
+    if len(training) > 2:
+        return minimax(training), bayes_risks(training)
+    rule, score = minimax_and_overlap(training)
+    return rule, _margins(score, _units(Rule(against_zero(score)), training)[0, 1])
 
 
 def _units(rule: Rule, training: ClassMoments) -> Floats:

@@ -56,7 +56,7 @@ class Tally:
     def reordered(self, order: Sequence[int]) -> "Tally":
         """The tally of these features, in this order."""
         residue = np.broadcast_to(self.residue, self.mean.shape)[order]
-        return Tally(self.count, self.mean[order], self.scatter[np.ix_(order, order)], residue)
+        return Tally(self.count, self.mean[order], self.scatter[order].take(order, axis=1), residue)
 
     @property
     def covariance(self) -> Floats:

@@ -77,12 +77,13 @@ class Bound(Generic[C, W]):
     @cached_property
     def lower(self) -> float:
         """What the witness attains."""
-        return min(self.claim.attained(self.witness).most, self.upper)
+        return self._lower(self.claim.attained(self.witness))
 
     def verify(self) -> bool:
         """Recheck the proof against the inputs. Return True, or raise `ProofError`."""
         self._check_upper(self.claim.certified(self.certificate))
-        least, most = self.claim.attained(self.witness)
+        least, most = attained = self.claim.attained(self.witness)
+        vars(self).setdefault("lower", self._lower(attained))  # so `lower` needn't check again
         if not least * (1 - _SUMMING) <= self.lower <= min(most * (1 + _SUMMING), self.upper):
             raise ProofError(
                 f"lower is {self.lower!r} and upper is {self.upper!r}, "
@@ -101,6 +102,9 @@ class Bound(Generic[C, W]):
         if limit is None:
             raise InputError(NEEDS_COUNTS)
         return max(limit, self.upper)
+
+    def _lower(self, attained: Span) -> float:
+        return min(attained.most, self.upper)
 
     def _check_upper(self, means: Sequence[Span]) -> None:
         _require_mean(means[0], self.upper, "upper")

@@ -60,10 +60,9 @@ def minimax(
         return Rule.named_like(classes, safest_scores(classes, total=objective == "total"))
     pencil = diagonalise(*classes.moments)
     if objective == "largest" or pencil.apart:
-        score = _balanced_cut(pencil, classes, np.full(2, 0.5))
-    else:
-        logit, total = pencil.frontier.least_total(classes.priors)
-        score = _cut(pencil, classes, logit) if total < classes.priors.min() else _guess(classes)
+        return _machine(pencil, classes)
+    logit, total = pencil.frontier.least_total(classes.priors)
+    score = _cut(pencil, classes, logit) if total < classes.priors.min() else _guess(classes)
     return Rule.named_like(classes, against_zero(score))
 
 
@@ -78,13 +77,20 @@ def checked_goal(objective: object, false_alarm_rate: object) -> float | None:
     return as_rate(false_alarm_rate, "false_alarm_rate")
 
 
-def overlap_score(classes: ClassMoments) -> Quadratic:
-    """The linear score that alone has the same worst-case Bayes error as all the features.
+def minimax_and_overlap(classes: ClassMoments) -> tuple[Rule, Quadratic]:
+    """For two classes, from one diagonalisation: the `minimax` rule, and the overlap score.
 
-    It is 0 midway between the means.
+    That linear score alone has the same worst-case Bayes error as all the features. It is 0
+    midway between the means.
     """
-    cut = _balanced_cut(diagonalise(*classes.moments), classes, classes.priors)
-    return Quadratic.about(classes.means.mean(axis=0), None, cut.gradient, 0.0)
+    pencil = diagonalise(*classes.moments)
+    gradient = _balanced_cut(pencil, classes, classes.priors).gradient
+    overlap = Quadratic.about(classes.means.mean(axis=0), None, gradient, 0.0)
+    return _machine(pencil, classes), overlap
+
+
+def _machine(pencil: Pencil, classes: ClassMoments) -> Rule:
+    return Rule.named_like(classes, against_zero(_balanced_cut(pencil, classes, np.full(2, 0.5))))
 
 
 def _balanced_cut(pencil: Pencil, classes: ClassMoments, priors: Floats) -> Quadratic:
