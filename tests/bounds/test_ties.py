@@ -48,3 +48,13 @@ def test_a_threshold_at_the_peak_is_not_below_it():
     for variance in np.linspace(0.01, 3, 60):
         threshold = ct.guaranteed_threshold(score, ct.Moments(0.3, variance), 0.01)
         assert 3 <= threshold.value < 3 + 1e-13 and threshold.verify()
+
+
+def test_a_curvature_near_its_own_rounding_leaves_the_bound():
+    """Such a curvature puts the crest of q about 1e16 deviations away."""
+    moments, flat = ct.Moments([0, 0], np.eye(2)), np.array([[-1.0, 1], [1, -1]])
+    expected = ct.worst_case_probability(ct.Quadratic(flat, [1, 2], -5), moments).upper
+    for ulps in range(0, 200, 5):
+        q = ct.Quadratic(flat - ulps * 2.0**-52 * np.eye(2), [1, 2], -5)
+        bound = ct.worst_case_probability(q, moments)
+        assert bound.upper == pytest.approx(expected, rel=1e-9) and bound.verify()

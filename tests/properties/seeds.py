@@ -13,6 +13,7 @@ FIRST_SEED = int(os.environ.get("CANTELLI_SEED", "0"))
 # Rare problems that every run repeats. A change to how problems are drawn needs new ones.
 RARE = {
     "test_an_extremal_law_meets_its_region_bound": [1001443],  # whitening cancels q's terms
+    "test_any_affine_map_leaves_a_region_bound": [4002258],  # a crest 1e16 deviations away
     "test_drift_covers_a_hard_region_and_more_never_lowers_it": [230],  # a bound that rounds to 1
     "test_drift_of_two": [2000021, 2000394, 2000571],  # very narrow classes, far from 0
     "test_grid_bayes_of_more": [464],  # a solver's gap rounds below 0

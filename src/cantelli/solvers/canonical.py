@@ -136,6 +136,7 @@ def _redo_peak(form: Canonical, region: Region) -> Canonical:
     if abs(height) > max(-SMALL * form.constant, doubt):
         return form
 
+    is_high = height > abs(form.constant)
     nearer, offset = (centered, step) if centered_terms < own_terms else (q, offset)
     height, across = Quadratic(q.A, nearer.gradient, nearer.value).expand(offset)
     # Rounding also tilts a singular class's support, across which q may still have a slope.
@@ -145,6 +146,8 @@ def _redo_peak(form: Canonical, region: Region) -> Canonical:
         height = 0.0
     if moments.whitening.rank == q.dimension:  # then q's center is a point that X can reach
         height = max(height, q.value)
+    if is_high and height > 0:  # worked back from so far a crest, the constant would be lost
+        return form
     return form._replace(constant=height - float(form.slope.dot(point)), stationary=height)
 
 
