@@ -13,6 +13,8 @@ from cantelli.model.region import Region
 
 # Eigenvalues this far below the terms that made them have lost digits, and are redone.
 SMALL = 1e-6
+# A peak of this share of q's depth at the mean is no near miss.
+_CLEAR = 1e-3
 
 
 class Canonical(NamedTuple):
@@ -136,7 +138,7 @@ def _redo_peak(form: Canonical, region: Region) -> Canonical:
     if abs(height) > max(-SMALL * form.constant, doubt):
         return form
 
-    is_high = height > abs(form.constant)
+    first_height = height
     nearer, offset = (centered, step) if centered_terms < own_terms else (q, offset)
     height, across = Quadratic(q.A, nearer.gradient, nearer.value).expand(offset)
     # Rounding also tilts a singular class's support, across which q may still have a slope.
@@ -146,8 +148,8 @@ def _redo_peak(form: Canonical, region: Region) -> Canonical:
         height = 0.0
     if moments.whitening.rank == q.dimension:  # then q's center is a point that X can reach
         height = max(height, q.value)
-    if is_high and height > 0:  # worked back from so far a crest, the constant would be lost
-        return form
+    if min(first_height, height) > _CLEAR * abs(form.constant):
+        return form  # the doubt came of a far crest, and working back would spoil the constant
     return form._replace(constant=height - float(form.slope.dot(point)), stationary=height)
 
 
