@@ -95,12 +95,15 @@ def test_a_score_on_the_threshold_is_negative():
     assert [c.held_out.estimate for c in model(np.full(20, 6.3), y).per_class] == [0, 1]
 
 
-def test_a_false_shape_never_goes_below_the_counted_error():
-    y = np.repeat(["no", "yes"], 1000)
-    scores = 1.0 * ((y == "yes") | (np.arange(2000) < 100))
-    result = ct.audit_scores(scores, y, positive="yes", threshold=0.99, shape="symmetric-unimodal")
-    assert result["model"].per_class[0].worst_case.estimate == 0.1
-    assert "'no' cross the threshold more often" in result.notes[0]
+def test_a_false_shape_is_refused_or_gives_way_to_the_counted_error():
+    def tenth_wrong(rows):
+        y = np.repeat(["no", "yes"], rows)
+        scores = 1.0 * ((y == "yes") | (np.arange(2 * rows) < rows // 10))
+        return model(scores, y, threshold=0.99, shape="symmetric-unimodal")
+
+    assert tenth_wrong(20).per_class[0].worst_case.estimate == 0.1
+    with pytest.raises(ct.InputError, match="class 'no' are not symmetric-unimodal"):
+        tenth_wrong(1000)
 
 
 def test_a_bad_threshold_shows_that_a_better_rule_exists(scored):
@@ -132,7 +135,7 @@ def test_groups_widen_the_limits(scored):
     [
         ({"y": ["yes"] * 30}, "only one class, 'yes', with 30 rows"),
         ({"y": ["yes", "no", "maybe"] * 10}, "takes two classes; got 3"),
-        ({"positive": "Yes"}, "'Yes' is not among the labels, 'no', 'yes'"),
+        ({"positive": "Yes"}, "one of 'no', 'yes'; got 'Yes'"),
         ({"scores": np.zeros((30, 2))}, "positive class's column"),
         ({"scores": np.full(30, np.nan)}, "scores must be finite"),
         ({"threshold": np.nan}, "threshold must be finite"),

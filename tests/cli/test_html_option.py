@@ -110,3 +110,19 @@ def test_help_has_examples_that_are_not_broken_across_lines(command, capsys, mon
     )
     assert examples and all(each in out for each in examples)
     assert max(map(len, out.splitlines())) <= 80 and "\x1b" not in out
+
+
+@pytest.mark.parametrize("positive", ["disease", "healthy"])
+def test_a_moments_page_detects_the_class_that_is_asked_for(positive, tmp_path):
+    classes = ct.ClassMoments([6, 0], [4, 1], labels=["disease", "healthy"])
+    ct.write_moments(classes, source := tmp_path / "moments.json")
+    page = tmp_path / "page.html"
+    assert main(["bound", str(source), "--positive", positive, "--html", str(page)]) == 0
+    assert f"Detected among {positive}" in page.read_text(encoding="utf-8")
+    assert "If Gaussian: AUC 0.996" in page.read_text(encoding="utf-8")
+
+
+def test_an_exact_worst_case_is_rounded_to_the_safe_side(capsys):
+    main(["bound", "--mean", "70", "65", "--sd", "4", "3.5"])
+    worst = next(line for line in capsys.readouterr().out.splitlines() if "at worst  " in line)
+    assert "30.7%" in worst and "69.3%" in worst  # of 4/13 and 9/13

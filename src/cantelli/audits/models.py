@@ -31,7 +31,8 @@ from cantelli.rules.shrinkage import shrunk_classes
 
 
 def require_classifier(model: Any) -> None:
-    if isinstance(model, type) or not (hasattr(model, "get_params") and is_classifier(model)):
+    is_estimator = hasattr(model, "get_params") and hasattr(model, "__sklearn_tags__")
+    if isinstance(model, type) or not (is_estimator and is_classifier(model)):
         raise InputError(
             f"model must be an instance of a scikit-learn classifier; got {model!r}. "
             "Any other model can be audited by its held-out scores, with audit_scores."
@@ -102,7 +103,7 @@ def _fitted(model: Any, X: Any, y: Any, chosen: Integers, seed: int) -> Any:
 def _predicted(fitted: Any, rows: Any) -> Any:
     try:
         return np.ravel(fitted.predict(rows))
-    except ValueError as error:
+    except (AttributeError, ValueError) as error:
         raise InputError(f"the model can't classify the held-out rows: {error}") from error
 
 

@@ -1,5 +1,6 @@
 """What an audit found. Errors are fractions, and limits are one-sided."""
 
+import bisect
 import json
 import os
 from collections.abc import Callable, Hashable
@@ -13,15 +14,15 @@ from cantelli.audits.leads import Leads
 from cantelli.model.arrays import Floats
 from cantelli.model.drift import Drift
 from cantelli.model.errors import InputError, quoted
-from cantelli.model.labels import positive_index, require_two
+from cantelli.model.labels import beats, positive_index, require_two
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from cantelli.audits.drifting import DriftCurves
-    from cantelli.audits.features import PairwiseRanking
-    from cantelli.audits.separation import Separation
+    from cantelli.decisions.drifting import DriftCurves
+    from cantelli.decisions.pairwise import PairwiseRanking
     from cantelli.decisions.ranked import Ranking
+    from cantelli.decisions.separation import Separation
     from cantelli.proofs.shape_claim import Shape
 
 FORMAT = "cantelli.audit/1"
@@ -46,7 +47,7 @@ class WorstCase(Estimate):
 
     @classmethod
     def judged(cls, estimate: float, limit: float, guessing: float, assumes: str) -> "WorstCase":
-        return cls(float(estimate), float(limit), _beats(limit, guessing), assumes)
+        return cls(float(estimate), float(limit), beats(limit, guessing), assumes)
 
 
 @dataclass(frozen=True)
@@ -174,21 +175,18 @@ class Audit:
             return None
         figures = self[rule or self.gated]
 
-        def holds(thousandths: int) -> bool:
+        def fails(thousandths: int) -> bool:
             limit = figures.drifted_limit(thousandths / 1000)
-            return limit <= max_error and _beats(limit, self.guessing_error)
+            return limit > max_error or not beats(limit, self.guessing_error)
 
-        low, high = 0, 1024
-        while holds(high):  # a phantom row lies on the wrong side, so this ends
-            low, high = high, 2 * high
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (middle, high) if holds(middle) else (low, middle)
-        return low / 1000
+        far = 1024
+        while not fails(far):  # a phantom row lies on the wrong side, so this ends
+            far *= 2
+        return bisect.bisect_left(range(1, far), True, key=fails) / 1000
 
     def drift_curves(self) -> "DriftCurves":
         """Each rule's worst-case limit, for a range of shifts."""
-        from cantelli.audits.drifting import drift_curves
+        from cantelli.decisions.drifting import drift_curves
 
         rules = {rule.name: rule.drifted_limit for rule in self.rules}
         return drift_curves(rules, self.guessing_error)
@@ -200,7 +198,7 @@ class Audit:
 
         ``positive`` is by default the one that the scores were given for, or else the second.
         """
-        from cantelli.audits.separation import Separation
+        from cantelli.decisions.separation import Separation
 
         figures, labels = self[rule or self.featured], [each.label for each in self.classes]
         require_two(labels, "a picture of scores, or an ROC,")
@@ -219,8 +217,8 @@ class Audit:
 
     def rank_features(self) -> "Ranking | PairwiseRanking":
         """Each feature alone, in sample: as `rank_features` has it, or by mean pairwise AUC."""
-        from cantelli.audits.features import ranked
         from cantelli.decisions.figures import Setting
+        from cantelli.decisions.pairwise import ranked
 
         if self._marginals is None:
             raise InputError("an audit of scores has no features to rank.")
@@ -239,11 +237,13 @@ class Audit:
 
         return plots.errors(plots.audit_bars(self), self.guessing_error, ax)
 
-    def plot_scores(self, ax: "Axes | None" = None, *, rule: str | None = None) -> "Axes":
+    def plot_scores(
+        self, ax: "Axes | None" = None, *, rule: str | None = None, positive: Hashable | None = None
+    ) -> "Axes":
         """Draw two classes' histograms, with the Gaussian fit and the witness over them."""
         from cantelli.report import plots
 
-        return plots.scores(self.separation(rule), ax)
+        return plots.scores(self.separation(rule, positive=positive), ax)
 
     def plot_roc(
         self, ax: "Axes | None" = None, *, rule: str | None = None, positive: Hashable | None = None
@@ -308,10 +308,6 @@ def check_max_error(max_error: float) -> None:
         raise InputError(
             f"the largest error must be a fraction from 0 to 1, such as 0.25; got {max_error:g}."
         )
-
-
-def _beats(limit: float, guessing: float) -> bool:
-    return bool(limit < guessing * (1 - 1e-9))
 
 
 def _jsonable(value: object) -> object:

@@ -12,10 +12,11 @@ from cantelli.audits.forms import Margins
 from cantelli.audits.inputs import labelled_table
 from cantelli.audits.ledger import Ledger, Trial
 from cantelli.audits.result import Audit, Cut
-from cantelli.audits.sample import dealt
+from cantelli.audits.sample import Sample, dealt
+from cantelli.limits.binomial import clopper_pearson
 from cantelli.model.arrays import Floats, as_floats
 from cantelli.model.errors import InputError, quoted
-from cantelli.model.labels import Priors, require_two
+from cantelli.model.labels import Priors, positive_index, require_two
 from cantelli.model.table import Table
 from cantelli.proofs.shape_claim import Shape
 
@@ -95,11 +96,8 @@ def audit_score_table(
     notes = []
     if signs @ centers < 0:
         notes.append(f"{cut.positive!r} scores lower on average. If it should, negate the scores.")
-    if shape and (denied := trial.errors / table.counts > form.worst(trial.ledger.means)).any():
-        notes.append(
-            f"The scores of {table.labels[denied.argmax()]!r} cross the threshold more often than "
-            f"a {shape} law could, so the counted error stands in. Assert less, or no shape."
-        )
+    if shape is not None:
+        _require_possible(shape, trial, sample)
     return measure({"model": trial}, overlap, sample, notes, cut=cut)
 
 
@@ -116,15 +114,25 @@ def _assumption(order: object, shape: object) -> str:
 
 
 def _checked(cut: Cut, table: Table) -> Cut:
-    if cut.positive not in table.labels:
-        raise InputError(
-            f"the positive class {cut.positive!r} is not among the labels, {quoted(table.labels)}."
-        )
+    if cut.positive is None:
+        raise InputError(f"positive must be one of {quoted(table.labels)}; got None.")
     threshold = as_floats(cut.threshold, "the threshold")
     if threshold.size != 1:
         raise InputError(f"the threshold must be one number; got {cut.threshold!r}.")
-    positive = table.labels[table.labels.index(cut.positive)]
+    positive = table.labels[positive_index(table.labels, cut.positive)]
     return Cut(positive, threshold.item(), int(cut.order), cut.shape)
+
+
+def _require_possible(shape: Shape, trial: Trial, sample: Sample) -> None:
+    """Refuse a shape that the counted errors rule out beyond any doubt."""
+    rates, bounds = trial.errors / sample.table.counts, trial.ledger.form.worst(trial.ledger.means)
+    classes = zip(sample.table.labels, rates, bounds, sample.units.sizes, strict=False)
+    for label, rate, bound, size in classes:
+        if 1 - clopper_pearson((1 - rate) * size, size, 0.999) > bound:
+            raise InputError(
+                f"the scores of class {label!r} are not {shape}: {rate:.1%} cross the threshold, "
+                f"where that shape allows {bound:.1%}. Assert less, or no shape."
+            )
 
 
 def _centers(table: Table, threshold: float) -> tuple[Floats, float]:

@@ -6,11 +6,19 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 import cantelli as ct
-from cantelli.cli.options import Decimal, Json, Numbers, Several, parse_priors, refuse_unused
+from cantelli.cli.options import (
+    Decimal,
+    Json,
+    Numbers,
+    Several,
+    parse_label,
+    parse_priors,
+    refuse_unused,
+)
 from cantelli.cli.output import check_output, command_line, show, write_page
 from cantelli.cli.typed import two_classes, typed_table
 from cantelli.decisions.moment_errors import moment_errors
-from cantelli.decisions.ranked import CutoffName
+from cantelli.decisions.ranked import CutoffName, checked_top
 from cantelli.io.moments_file import is_moments_file
 from cantelli.model.labels import Priors
 from cantelli.model.published import Published
@@ -34,8 +42,8 @@ def bound(
     priors: Several = None,
     confidence: float = 0.95,
     per_feature: Annotated[bool, Parameter(show_default=False)] = False,
-    top: int = 50,
-    time_limit: float = 10,
+    top: int | None = None,
+    time_limit: float | None = None,
     decimal: Decimal = None,
     sheet: str | None = None,
     html: Path | None = None,
@@ -78,9 +86,10 @@ def bound(
     per_feature
         Tighter limits, which hold for a feature chosen beforehand but not for the best of many.
     top
-        How many features to print. The JSON has all.
+        How many features to print; 50 by default. The JSON has all.
     time_limit
-        Seconds for each worst case of three or more classes. Stopping early can only raise it.
+        Seconds for each worst case of three or more classes; 10 by default. Stopping early can
+        only raise it.
     decimal
         The decimal mark, "." or ",", where a table leaves it in doubt.
     sheet
@@ -92,24 +101,29 @@ def bound(
     """
     command = command_line(bound, locals())
     check_output(html, "--html", file)
-    if top < 1:
-        raise ct.InputError(f"--top must be 1 or more; got {top}.")
     source = _source(file, mean, sd, se, n, labels, decimal, sheet)
     chosen = {"positive": positive, "negative": negative, "cutoff": cutoff}
     if isinstance(source, Published) and len(source.labels) > 2 and not any(chosen.values()):
         source = source.class_moments()
     if isinstance(source, ct.ClassMoments):
-        refuse_unused("with a moments file, whose rules use all features and classes", **chosen)
+        if html is not None and len(source) == 2:  # the page's ROC has a positive class
+            del chosen["positive"]
+        reason = "with moments whose rules use all features and classes"
+        refuse_unused(reason, **chosen, top=top, per_feature=per_feature or None)
+        detected = parse_label(positive, source.labels, "--positive")
         if priors:
             source = _with_priors(source, parse_priors(priors, source.labels))
-        errors = moment_errors(source, confidence=confidence, time_limit=time_limit)
+        seconds = 10 if time_limit is None else time_limit
+        errors = moment_errors(source, confidence=confidence, time_limit=seconds)
         if html is not None:
             from cantelli.report.bound_page import moments_page  # matplotlib is slow to load
 
-            write_page(moments_page(errors, command), html)
+            write_page(moments_page(errors, detected, command), html)
         show(errors.to_dict, errors.__repr__, [], as_json=as_json)
         return
 
+    refuse_unused("for single features, which take no time", time_limit=time_limit)
+    shown = checked_top(50 if top is None else top)
     pair = two_classes(source.labels, negative, positive)
     table = source.select([label for label in source.labels if label in pair])
     ranking = ct.rank_features(
@@ -132,8 +146,8 @@ def bound(
     if html is not None:
         from cantelli.report.bound_page import ranking_page
 
-        write_page(ranking_page(ranking, top, notes, command), html)
-    show(ranking.to_dict, lambda: ranking.to_text(top=top), notes, as_json=as_json)
+        write_page(ranking_page(ranking, shown, notes, command), html)
+    show(ranking.to_dict, lambda: ranking.to_text(top=shown), notes, as_json=as_json)
 
 
 def _source(

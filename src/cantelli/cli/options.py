@@ -50,7 +50,9 @@ def parse_label(
 
 def refuse_unused(reason: str, **options: object) -> None:
     """Refuse options that would otherwise be ignored in silence."""
-    if given := [f"--{name}" for name, value in options.items() if value is not None]:
+    if given := [
+        f"--{name.replace('_', '-')}" for name, value in options.items() if value is not None
+    ]:
         raise InputError(f"{' and '.join(given)} can't be used {reason}.")
 
 

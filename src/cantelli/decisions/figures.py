@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from cantelli.model.arrays import Floats
-from cantelli.model.labels import guessing_error
+from cantelli.model.labels import beats, guessing_error
 
 FORMAT = "cantelli.bound/1"
 
@@ -43,9 +43,9 @@ class Figure(NamedTuple, Generic[V]):
         limit = None if self.limit is None else 1 - self.limit
         return Figure(1 - self.gaussian, 1 - self.worst_case, limit)
 
-    def beats(self: "Figure[Any]", guessing: float) -> Any:
+    def beats(self: "Figure[Any]", guessing: float) -> bool:
         """Whether this error is below ``guessing``, even at its `safest`."""
-        return self.safest < guessing * (1 - 1e-9)
+        return beats(self.safest, guessing)
 
     def to_dict(self, informative: bool) -> dict[str, Any]:
         worst = {"estimate": self.worst_case, "limit": self.limit, "informative": informative}

@@ -1,19 +1,28 @@
 """The three rules and the Bayes error, from moments alone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from cantelli.bounds.bayes import worst_case_bayes_error
 from cantelli.bounds.error import worst_case_error
+from cantelli.decisions.drifting import DriftCurves, moment_drift
 from cantelli.decisions.figures import Figure, RuleErrors, Setting
+from cantelli.decisions.pairwise import PairwiseRanking, ranked
+from cantelli.decisions.ranked import Ranking
 from cantelli.gaussian.error import gaussian_bayes_error, gaussian_error
 from cantelli.limits.binomial import check_confidence
-from cantelli.limits.summary import any_rule_limit, half_space_limit
+from cantelli.limits.summary import any_rule_limit, half_space_limit, highest_priors
 from cantelli.model.class_moments import ClassMoments, require_class_moments
+from cantelli.model.labels import positive_index
 from cantelli.model.rule import Rule
 from cantelli.proofs.bound import ErrorBound
 from cantelli.rules import lda, minimax, qda
+
+if TYPE_CHECKING:
+    from cantelli.decisions.separation import Separation
 
 _RULES: dict[str, Callable[[ClassMoments], Rule]] = {"lda": lda, "qda": qda, "minimax": minimax}
 # For three classes or more. Stopping a solver early can only raise a worst case.
@@ -37,6 +46,29 @@ class MomentErrors:
     @property
     def safest(self) -> RuleErrors[float]:
         return min(self.rules, key=lambda rule: rule.total.safest)
+
+    @property
+    def safest_linear(self) -> str:
+        """The features' moments fix those of a linear score alone."""
+        linear = (rule for rule in self.rules if self.fitted[rule.name].is_linear)
+        return min(linear, key=lambda rule: rule.total.safest).name
+
+    def separation(self, positive: Hashable | None = None) -> "Separation":
+        """Two classes along the score of the safest linear rule."""
+        from cantelli.decisions.separation import Separation
+
+        index = positive_index(self.classes.labels, positive)
+        return Separation.from_linear_rule(self.fitted[self.safest_linear], self.classes, index)
+
+    def drift_curves(self) -> DriftCurves:
+        priors = highest_priors(self.classes, self.setting.confidence)
+        return moment_drift(self.rules, priors, self.setting.guessing_error)
+
+    def rank_features(self) -> Ranking | PairwiseRanking:
+        classes = self.classes
+        sds = np.sqrt([each.covariance.diagonal() for each in classes.moments])
+        names = classes.features or [str(index) for index in range(classes.dimension)]
+        return ranked(self.setting, names, classes.means, sds, classes.counts)
 
     def to_dict(self) -> dict[str, Any]:
         classes = self.classes

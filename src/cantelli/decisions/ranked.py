@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from cantelli.decisions.drifting import DriftCurves, moment_drift
 from cantelli.decisions.figures import Figure, RuleErrors, Setting, plain_name
 from cantelli.model.arrays import Floats, Integers
 from cantelli.model.errors import InputError, quoted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from cantelli.decisions.separation import Separation
 
 CutoffName: TypeAlias = Literal["minimax", "youden"]
 
@@ -101,7 +104,7 @@ class Ranking:
         """The best features, as a table and sentences."""
         from cantelli.report import ranking, terminal  # rich loads only to print
 
-        return terminal.as_text(ranking.parts(self, top))
+        return terminal.as_text(ranking.parts(self, checked_top(top)))
 
     __repr__ = to_text
 
@@ -109,7 +112,18 @@ class Ranking:
         """Return the report as one self-contained page, and write it to ``path`` if given."""
         from cantelli.report.bound_page import ranking_page
 
-        return ranking_page(self, top).written(path)
+        return ranking_page(self, checked_top(top)).written(path)
+
+    def separation(self, feature: Hashable = None) -> "Separation":
+        """The Gaussian fits, witnesses and ROC curves of one feature, by default the best."""
+        from cantelli.decisions.separation import Separation
+
+        return Separation.from_marker(self, self._chosen(feature))
+
+    def drift_curves(self, feature: Hashable = None) -> DriftCurves:
+        """The worst case of the three rules on one feature, for a range of shifts."""
+        setting = self.setting
+        return moment_drift(self._chosen(feature).rules, setting.priors, setting.guessing_error)
 
     def plot_features(self, ax: "Axes | None" = None, *, top: int = 15) -> "Axes":
         """Draw the Gaussian and worst-case AUC of the best features.
@@ -131,19 +145,19 @@ class Ranking:
         """Draw a feature's Gaussian fits, and the witnesses for its cut-off."""
         from cantelli.report import plots
 
-        return plots.marker_scores(self, self._chosen(feature), ax)
+        return plots.scores(self.separation(feature), ax)
 
     def plot_roc(self, ax: "Axes | None" = None, *, feature: Hashable = None) -> "Axes":
         """Draw a feature's Gaussian and worst-case ROC."""
         from cantelli.report import plots
 
-        return plots.marker_roc(self, self._chosen(feature), ax)
+        return plots.roc(self.separation(feature), ax)
 
     def plot_drift(self, ax: "Axes | None" = None, *, feature: Hashable = None) -> "Axes":
         """Draw the worst case of the three rules on a feature, against a shift of the means."""
         from cantelli.report import plots
 
-        return plots.marker_drift(self, self._chosen(feature), ax)
+        return plots.drift(self.drift_curves(feature), ax)
 
     def _repr_html_(self) -> str:
         from cantelli.report import html, ranking
@@ -189,3 +203,9 @@ class Ranking:
             "error": marker.error.to_dict(marker.error.beats(self.setting.guessing_error)),
             **self.setting.errors_to_dict(marker.rules, marker.bayes),
         }
+
+
+def checked_top(top: int) -> int:
+    if top < 1:
+        raise InputError(f"top must be 1 or more; got {top!r}.")
+    return top

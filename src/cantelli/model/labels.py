@@ -140,3 +140,8 @@ def as_priors(priors: Priors, labels: Sequence[Hashable]) -> Floats:
 def guessing_error(weights: Floats) -> Any:
     """What always picking the heaviest class loses, along the last axis, without cancellation."""
     return np.sort(weights)[..., :-1].sum(axis=-1)
+
+
+def beats(error: float, guessing: float) -> bool:
+    """Whether an error is informative: below that of guessing by more than rounding."""
+    return bool(error < guessing * (1 - 1e-9))

@@ -97,7 +97,8 @@ def _false_alarms(rates: float | Figure[float], budget: float) -> list[str]:
     if not isinstance(rates, Figure):
         return [_share(rates)]
     least = budget / 100
-    cells = [_share(rate) if not 0 < rate < least else f"<{_share(least)}" for rate in rates[:2]]
+    shown = ((rates.gaussian, False), (rates.worst_case, rates.limit is None))
+    cells = [f"<{_share(least)}" if 0 < rate < least else _share(rate, up=up) for rate, up in shown]
     return cells if rates.limit is None else [*cells, _share(rates.limit, up=True)]
 
 

@@ -26,7 +26,8 @@ def page(
     shown = audit[rule or audit.featured]
     name, worst = shown.name, shown.worst_case
     gate = "" if max_error is None else findings.gate(audit, name, max_error)
-    seen = f"of held-out rows, with a limit of {percent(shown.held_out.limit, up=True)}"
+    rows = "held-out rows" if audit.priors_from_counts else "held-out rows, weighted by the priors"
+    seen = f"of {rows}, with a limit of {percent(shown.held_out.limit, up=True)}"
     ranked = [] if audit.cut else features.parts(audit.rank_features())
     tolerance = findings.drift(audit, max_error, name)
     tolerance = tolerance or f"The worst case of {called(name)} is uninformative before any drift."

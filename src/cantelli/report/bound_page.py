@@ -1,17 +1,11 @@
 """The pages of `bound`: for a table of means and SDs, and for a moments file."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
-import numpy as np
-
-from cantelli.audits.drifting import moment_drift
-from cantelli.audits.features import ranked
-from cantelli.audits.separation import Separation
 from cantelli.decisions.figures import Figure, RuleErrors, Setting
 from cantelli.decisions.moment_errors import MomentErrors
 from cantelli.decisions.ranked import Ranking
-from cantelli.limits.summary import highest_priors
 from cantelli.report import features, moment_errors, plots, sections
 from cantelli.report import ranking as markers
 from cantelli.report.html import Page, Section, Tile
@@ -35,7 +29,7 @@ def ranking_page(
     finding, pictures = "The means are equal, so there is no cut-off.", []
     if best.direction != "none":
         found, spared = (
-            f"{success(rate.gaussian)} if Gaussian and {success(rate.worst_case)} at worst"
+            f"{success(rate.gaussian)} if Gaussian and {success(rate.worst_case, down=True)} at worst"
             for rate in (best.sensitivity, best.specificity)
         )
         side = f"{best.direction} {markers.rule(best).split()[1]}"
@@ -44,7 +38,7 @@ def ranking_page(
             f"share of that class which this finds, its sensitivity, is {found}. The share of the "
             f"other class which it spares, its specificity, is {spared}."
         )
-        separation, score = Separation.from_marker(ranking, best), f"The score is {name}."
+        separation, score = ranking.separation(), f"The score is {name}."
         pictures = [sections.bad_case(separation, score, _EXACT, from_rows=False)]
     table: list[Part] = [markers.marker_table(ranking, shown), markers.cutoffs(ranking, shown)]
     return Page(
@@ -57,7 +51,7 @@ def ranking_page(
             Section("The cut-off" if len(ranking) == 1 else "The features, ranked", table),
             *pictures,
             _errors(f"Three rules on {name}", setting, best.rules, best.bayes),
-            sections.drift(moment_drift(best.rules, setting.priors, setting.guessing_error)),
+            sections.drift(ranking.drift_curves()),
             sections.preparation(notes, markers.setting(ranking)),
             _assumptions(setting, best.error),
         ],
@@ -65,9 +59,10 @@ def ranking_page(
     )
 
 
-def moments_page(errors: MomentErrors, command: str) -> Page:
-    classes, setting, safest = errors.classes, errors.setting, errors.safest
-    priors = highest_priors(classes, setting.confidence)
+def moments_page(errors: MomentErrors, positive: Hashable | None, command: str) -> Page:
+    setting, safest = errors.setting, errors.safest
+    # Where one class has all the weight, there is nothing to tell apart.
+    ranked = features.parts(errors.rank_features()) if setting.guessing_error else []
     return Page(
         kind="Cantelli bound",
         headline=_headline(f"The {safest.name} rule", safest.total, setting),
@@ -76,9 +71,9 @@ def moments_page(errors: MomentErrors, command: str) -> Page:
         findings=[moment_errors.finding(errors)],
         sections=[
             _errors("How often each rule is wrong", setting, errors.rules, errors.bayes),
-            _closer_look(errors),
-            sections.drift(moment_drift(errors.rules, priors, setting.guessing_error)),
-            Section("The features, ranked", _features(errors)),
+            _closer_look(errors, positive),
+            sections.drift(errors.drift_curves()),
+            Section("The features, ranked", ranked),
             sections.preparation([], moment_errors.setting(errors)),
             _assumptions(setting, safest.total),
         ],
@@ -92,7 +87,8 @@ def _headline(subject: str, error: Figure[float], setting: Setting) -> str:
     most = percent(error.safest, up=True)
     if error.limit is None:
         return f"{subject} is wrong at most {most} of the time, if these moments are exact."
-    return f"{subject} could be wrong up to {most} of the time."
+    sure = level(setting.confidence)
+    return f"{subject} could be wrong up to {most} of the time, at about {sure} confidence."
 
 
 def _tiles(error: Figure[float], setting: Setting) -> list[Tile]:
@@ -114,25 +110,13 @@ def _errors(
     return Section(title, [picture, moment_errors.rule_table(setting, rules, bayes)])
 
 
-def _closer_look(errors: MomentErrors) -> Section:
+def _closer_look(errors: MomentErrors, positive: Hashable | None) -> Section:
     classes, name = errors.classes, errors.safest.name
     assumes = _EXACT + " It is in sample, and leans low." * (classes.counts is not None)
     if len(classes) > 2:
         return sections.confusion(errors.bounds[name].confusion, classes.labels, name, assumes)
-    # The features' moments fix those of a linear score alone.
-    linear = (rule for rule in errors.rules if errors.fitted[rule.name].is_linear)
-    name = min(linear, key=lambda rule: rule.total.safest).name
-    separation = Separation.from_linear_rule(errors.fitted[name], classes)
+    separation, name = errors.separation(positive), errors.safest_linear
     return sections.bad_case(separation, f"The score is that of {name}.", assumes, from_rows=False)
-
-
-def _features(errors: MomentErrors) -> list[Part]:
-    classes = errors.classes
-    if not errors.setting.guessing_error:  # one class has all the weight
-        return []
-    sds = np.sqrt([each.covariance.diagonal() for each in classes.moments])
-    names = classes.features or [str(index) for index in range(classes.dimension)]
-    return features.parts(ranked(errors.setting, names, classes.means, sds, classes.counts))
 
 
 def _assumptions(setting: Setting, error: Figure[float]) -> Section:

@@ -1,6 +1,6 @@
 """The best features, a line for each."""
 
-from cantelli.audits.features import PairwiseRanking
+from cantelli.decisions.pairwise import PairwiseRanking
 from cantelli.decisions.ranked import Ranking
 from cantelli.report.tables import Part, Row, Table, auc_cells, error_cells
 from cantelli.report.words import level, printable
@@ -21,9 +21,9 @@ def parts(ranking: Ranking | PairwiseRanking) -> list[Part]:
 
     some = f"These are the best {_TOP} of {len(ranking)}. " * (len(ranking) > _TOP)
     text = (
-        f"{some}Each feature is judged alone, by its mean and standard deviation in each class. "
-        "Its AUC is the chance that it puts rows of two classes in the right order: 1 is perfect, "
-        "and a coin gets 0.5."
+        f"{some}Each feature is judged alone and in sample, by its mean and deviation in each "
+        "class. Its AUC is the chance that it puts rows of two classes in the right order: "
+        "1 is perfect, and a coin gets 0.5."
     )
     return [f"{text} {_order(ranking)}", table]
 

@@ -1,6 +1,7 @@
 """An audit in plain sentences, for the terminal and the page alike."""
 
 from cantelli.audits.result import Audit, RuleFigures, WorstCase
+from cantelli.model.labels import beats
 from cantelli.report.words import called, counted, level, percent, printable
 
 # Past so many classes, they get a table of their own.
@@ -9,8 +10,8 @@ FEW_CLASSES = 5
 
 def headline(audit: Audit, rule: RuleFigures) -> str:
     name = "The model" if rule.name == "model" else f"The {rule.name} rule"
-    seen = f"{name} was wrong {percent(rule.held_out.estimate)} of the time."
-    if rule.held_out.limit >= audit.guessing_error:
+    seen = f"{name} was wrong {_how_often(audit, rule)}."
+    if not beats(rule.held_out.limit, audit.guessing_error):
         return f"{seen} That may be no better than guessing."
     if not rule.worst_case.informative:
         return f"{seen} At worst, it may be no better than guessing."
@@ -44,7 +45,9 @@ def setting(audit: Audit) -> str:
 
 def gate(audit: Audit, rule: str, max_error: float) -> str:
     worst = audit[rule].worst_case
-    limit = f"the worst-case limit of {called(rule)}, {level(worst.limit)},"
+    near = worst.limit <= max_error < worst.limit + 0.001  # rounding up would seem to fail it
+    shown = level(worst.limit) if near else percent(worst.limit, up=True)
+    limit = f"the worst-case limit of {called(rule)}, {shown},"
     allowed = level(max_error)
     if audit.passes(max_error, rule):
         return f"Gate passed: {limit} is within {allowed}."
@@ -60,14 +63,14 @@ def on_like_data(audit: Audit) -> str:
         if audit.cut
         else f"On rows that it had not seen, {called(best.name)} did best: it"
     )
-    text = f"{subject} was wrong {percent(best.held_out.estimate)} of the time."
+    text = f"{subject} was wrong {_how_often(audit, best)}."
     if len(audit.classes) > 2 and best.held_out.estimate:
         hardest = max(best.per_class, key=lambda each: each.held_out.estimate)
         text += (
             f" Its hardest class was {printable(hardest.label)}, "
             f"at {percent(hardest.held_out.estimate)}."
         )
-    if best.held_out.limit >= audit.guessing_error:
+    if not beats(best.held_out.limit, audit.guessing_error):
         text += " These rows can't show that it beats guessing."
     misled = max(audit.rules, key=lambda rule: rule.held_out.estimate - rule.gaussian)
     noise = misled.held_out.limit - misled.held_out.estimate
@@ -77,6 +80,11 @@ def on_like_data(audit: Audit) -> str:
             f"{percent(misled.gaussian)}, against {percent(misled.held_out.estimate)} seen."
         )
     return text
+
+
+def _how_often(audit: Audit, rule: RuleFigures) -> str:
+    weighted = "" if audit.priors_from_counts else ", with the classes weighted by their priors"
+    return f"{percent(rule.held_out.estimate)} of the time{weighted}"
 
 
 def at_worst(audit: Audit) -> str:
@@ -168,7 +176,7 @@ def assumptions(audit: Audit) -> str:
             "from two moments."
         )
     return (
-        f"All figures are out of sample, from five folds. Each limit is an approximate {sure} "
+        f"The errors are out of sample, from five folds. Each limit is an approximate {sure} "
         "upper limit (Clopper-Pearson for the held-out error), and assumes that the rows are a "
         "fair sample. The Gaussian Bayes error is the least among these rules and guessing."
     ) + leaning * (len(audit.classes) > 2)

@@ -14,15 +14,14 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from cantelli.audits.drifting import DriftCurves, moment_drift
-from cantelli.audits.features import PairwiseRanking
 from cantelli.audits.result import Audit
-from cantelli.audits.separation import Separation
+from cantelli.decisions.drifting import DriftCurves
 from cantelli.decisions.figures import RuleErrors
-from cantelli.decisions.ranked import Marker, Ranking
+from cantelli.decisions.pairwise import PairwiseRanking
+from cantelli.decisions.ranked import Ranking, checked_top
 from cantelli.decisions.roc import Roc
+from cantelli.decisions.separation import Separation
 from cantelli.model.arrays import Floats
-from cantelli.model.errors import InputError
 from cantelli.report.canvas import VERBATIM, axes, legible
 from cantelli.report.words import area, class_name, clipped, level, percent
 
@@ -62,7 +61,7 @@ def errors(rules: ErrorBars, guessing: float, ax: Axes | None = None) -> Axes:
         for index, (name, (estimate, limit)) in enumerate(bars.items()):
             height, color = place + 0.27 * (index - (len(bars) - 1) / 2), _BASES[name]
             keys[name] = ax.barh(height, estimate, 0.21, color=color)
-            end, text = estimate, percent(estimate)
+            end, text = estimate, percent(estimate, up=color == WORST and limit is None)
             if limit is not None:
                 ax.plot([estimate, limit], [height] * 2, "|-", c=color, lw=1.2, markevery=[1])
                 end, text = limit, f"{text} ({percent(limit, up=True)})"
@@ -125,7 +124,7 @@ def roc(
     curves = separation.seen_roc, separation.gaussian_roc, separation.worst_roc
     for (name, color), dashes, curve in zip(_BASES.items(), ("-", "--", "-"), curves, strict=True):
         if curve is not None:
-            label = f"{name}: AUC {area(curve.auc)}"
+            label = f"{name}: AUC {area(curve.auc, down=color == WORST)}"
             width = 2.2 if color == WORST else 1.5
             ax.plot(*curve[:2], dashes, color=color, lw=width, clip_on=False, label=label)
             ax.plot(*curve.at_cutoff, "o", color=color, mec="white", clip_on=False, zorder=4)
@@ -181,9 +180,7 @@ def confusion(table: Floats, labels: Sequence[Hashable], ax: Axes | None = None)
 
 def features(ranking: Ranking | PairwiseRanking, top: int, ax: Axes | None = None) -> Axes:
     """The AUC of the best features: if Gaussian, and at worst."""
-    if top < 1:
-        raise InputError(f"top must be 1 or more; got {top!r}.")
-    ax, best = axes(ax), ranking.order[:top]
+    ax, best = axes(ax), ranking.order[: checked_top(top)]
     places, gaussian, worst = range(len(best)), *(each[best] for each in ranking.auc[:2])
     ax.hlines(places, worst, gaussian, color=_BARS)
     keys = {
@@ -194,19 +191,6 @@ def features(ranking: Ranking | PairwiseRanking, top: int, ax: Axes | None = Non
     ax.set_yticks(places, [legible(ranking.features[index]) for index in best], **VERBATIM)
     ax.set(xlim=(0, 1), ylim=(len(best) - 0.5, -0.5), xlabel="AUC of the feature alone")
     return _legend(ax, keys)
-
-
-def marker_scores(ranking: Ranking, marker: Marker, ax: Axes | None) -> Axes:
-    return scores(Separation.from_marker(ranking, marker), ax)
-
-
-def marker_roc(ranking: Ranking, marker: Marker, ax: Axes | None) -> Axes:
-    return roc(Separation.from_marker(ranking, marker), ax)
-
-
-def marker_drift(ranking: Ranking, marker: Marker, ax: Axes | None) -> Axes:
-    setting = ranking.setting
-    return drift(moment_drift(marker.rules, setting.priors, setting.guessing_error), ax)
 
 
 def _roc_frame(ax: Axes, across: str, up: str) -> Axes:

@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from cantelli.audits.blurred import FEWEST_ROWS, RUN
-from cantelli.audits.drifting import DriftCurves
-from cantelli.audits.separation import Separation
+from cantelli.decisions.blurred import FEWEST_ROWS, RUN
+from cantelli.decisions.drifting import DriftCurves
+from cantelli.decisions.separation import Separation
 from cantelli.model.arrays import Floats
 from cantelli.report import plots
 from cantelli.report.canvas import as_svg

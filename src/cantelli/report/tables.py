@@ -47,14 +47,14 @@ def bases(with_limit: bool) -> list[str]:
 
 def error_cells(error: Figure[float]) -> list[str]:
     limit = [] if error.limit is None else [percent(error.limit, up=True)]
-    return [percent(error.gaussian), percent(error.worst_case), *limit]
+    return [percent(error.gaussian), percent(error.worst_case, up=not limit), *limit]
 
 
 def success_cells(rate: Figure[float]) -> list[str]:
     limit = [] if rate.limit is None else [success(rate.limit, down=True)]
-    return [success(rate.gaussian), success(rate.worst_case), *limit]
+    return [success(rate.gaussian), success(rate.worst_case, down=not limit), *limit]
 
 
 def auc_cells(auc: Figure[float]) -> list[str]:
     limit = [] if auc.limit is None else [area(auc.limit, down=True)]
-    return [area(auc.gaussian), area(auc.worst_case), *limit]
+    return [area(auc.gaussian), area(auc.worst_case, down=not limit), *limit]

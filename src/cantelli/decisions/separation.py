@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from cantelli.audits.blurred import FEWEST_ROWS, Blurred
+from cantelli.decisions.blurred import FEWEST_ROWS, Blurred
 from cantelli.decisions.ranked import Marker, Ranking
 from cantelli.decisions.roc import worst_case_roc
 from cantelli.gaussian.threshold import gaussian_mean_and_sd
@@ -91,11 +91,12 @@ class Separation:
         return cls.from_moments(pair, marker.cutoff, sign, means, sds)
 
     @classmethod
-    def from_linear_rule(cls, rule: Rule, classes: ClassMoments) -> "Separation":
-        """The second class is positive."""
-        score = rule.scores[1] - rule.scores[0]
-        means, sds = np.transpose([gaussian_mean_and_sd(score, own) for own in classes.moments])
-        return cls.from_moments((classes.labels[0], classes.labels[1]), 0.0, 1.0, means, sds)
+    def from_linear_rule(cls, rule: Rule, classes: ClassMoments, positive: int) -> "Separation":
+        """``positive`` is the index of that class."""
+        score = rule.scores[positive] - rule.scores[1 - positive]
+        labels = classes.labels[1 - positive], classes.labels[positive]
+        means, sds = np.transpose([gaussian_mean_and_sd(score, classes[each]) for each in labels])
+        return cls.from_moments(labels, 0.0, 1.0, means, sds)
 
     @classmethod
     def from_margins(

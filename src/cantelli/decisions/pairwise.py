@@ -1,7 +1,7 @@
 """Each feature alone, from the means and deviations of any number of classes."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,7 +42,7 @@ def ranked(
 ) -> Ranking | PairwiseRanking:
     """``means`` and ``sds`` have a row for each class."""
     if len(setting.labels) == 2:
-        return rank_features(
+        ranking = rank_features(
             means,
             sds,
             counts=counts,
@@ -51,6 +51,7 @@ def ranked(
             labels=setting.labels,
             confidence=setting.confidence,
         )
+        return replace(ranking, setting=setting)
     priors, sums = setting.priors, np.zeros((2, len(features)))
     for code in range(1, len(priors)):  # a class against all before it, which bounds the memory
         pairs = (np.array(np.broadcast_arrays(each[code], each[:code])) for each in (means, sds))
