@@ -142,9 +142,9 @@ def test_summaries_whose_features_differ(save, run, rows):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("0.csv --label label --output 0.csv", "also an input"),
-        ("0.csv m.json --label label --output ./hard.json", "also an input"),
-        ("soft.json --output m.json", "also an input"),
+        ("0.csv --label label --output 0.csv", "would replace the input"),
+        ("0.csv m.json --label label --output ./hard.json", "would replace the input"),
+        ("soft.json --output m.json", "would replace the input"),
         ("0.csv --label label --output 1.csv", "not a moments file"),
         ("0.csv --label label --output no/m.json", "folder that exists"),
         ("m.json hard.json --output new.json", "count twice"),

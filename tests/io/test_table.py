@@ -61,6 +61,8 @@ def each_row(change):
         CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        "{}\r{}\n{}\r{}\n".format(*CLEAN.splitlines()),
+        "\ufeff\ufeff" + CLEAN.replace("malin", "malin\u200b"),
         CLEAN.replace("\n", "\n\n,,\n"),
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace("label", "Label "),
@@ -72,7 +74,7 @@ def each_row(change):
         "," + each_row(lambda index, row: f"{index * 7},{row}"),
         each_row(lambda index, row: row.upper() if index == 2 else row),
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_ways_of_saving(read, text):
     table = read(text)
@@ -87,6 +89,34 @@ def test_encodings(read, encoding):
     assert table.features[0] == "größe" and table.y[0] == "bénin"
 
 
+def test_valid_utf8_is_utf8_however_odd_it_looks(read):
+    table = read("label,a\nà jeun,5\nà jeun,\u22120.5\nT score,\u22122.75\n")
+    assert table.labels == ("T score", "à jeun") and table.X[:, 0].tolist() == [5, -0.5, -2.75]
+
+
+@pytest.mark.parametrize("encodings", [("utf-8", "cp1252"), ("cp1252", "utf-8")])
+def test_two_encodings_do_not_split_a_class(tmp_path, encodings):
+    rows = b"".join("1,bénin\n2,malin\n".encode(each) for each in encodings)
+    (path := tmp_path / "t.csv").write_bytes(b"a,label\n" + rows)
+    with pytest.raises(ct.InputError, match="changes its encoding"):
+        read_table(path, "label")
+
+
+def test_a_title_that_holds_another_name_for_the_label(tmp_path):
+    (path := tmp_path / "t.csv").write_text("Table 2. Results by class\n\nGroup,mean\nx,5\ny,9\n")
+    assert read_columns(path, "class", "group").names == ("Group", "mean")
+
+
+@pytest.mark.parametrize(("name", "kept"), [("Visit date", False), ("doses to date", True)])
+def test_a_date_as_a_serial_number(read, name, kept):
+    assert (name in read(column([45352, 45352, 45360, 45391], name)).features) == kept
+
+
+def test_the_only_feature_is_not_to_be_dropped(read):
+    with pytest.raises(ct.InputError, match=r"holds '-inf'.*a note\.$"):
+        read(column([1, "-inf", 3]), features=["a"])
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -97,6 +127,8 @@ def test_encodings(read, encoding):
         ("a,a,label\n1,2,x\n", "more than one column named 'a'"),
         ("a,,label\n1,2,x\n", "column 2 .* no name"),
         ("PK\x03\x04\0\0\0", "as a workbook"),
+        ('{\n  "format": "cantelli.moments/1"', "is JSON, not a table"),
+        (CLEAN + "1,2,malin\n" * 9 + "9,9,Total\n" * 2, "2 rows .* 'Total'"),
         ("\x89PNG\0\0\0", "not text"),
         (CLEAN + '1,2,"x\n', "quotation mark"),
         (CLEAN + "\n1,2,3,malin\n", "line 6 .* more fields"),
@@ -125,7 +157,7 @@ def test_encodings(read, encoding):
         ("a;b;label\n1,5;2.839;x\n2,5;17;y\n", "'1,5', but other numbers have a point.*--decimal"),
         ("a;label\n1,500;x\n720;y\n", "may mark thousands.*--decimal"),
     ],
-    ids=range(34),
+    ids=range(36),
 )
 def test_refusals_name_the_cause(read, text, message):
     with pytest.raises(ct.InputError, match=message):
@@ -221,7 +253,7 @@ def test_identifiers_are_left_out(read, name, cell):
 def test_missing_cells(read, marker):
     table = read(column([1.5, marker, 2.5, marker]))
     np.testing.assert_equal(table.X[:, 0], [1.5, np.nan, 2.5, np.nan])
-    assert table.notes == ("Read as missing: 2 cells in 'a'.",)
+    assert table.notes == ()
 
 
 @pytest.mark.parametrize(

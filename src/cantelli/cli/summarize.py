@@ -1,12 +1,10 @@
 """``cantelli summarize``."""
 
-import sys
 from pathlib import Path
-from typing import Literal
 
-from cantelli.cli.options import Several
-from cantelli.io.moments_file import is_moments_file, write_moments
-from cantelli.model.errors import InputError
+from cantelli.cli.options import Decimal, Several
+from cantelli.cli.output import check_output, tell
+from cantelli.io.moments_file import require_replaceable, write_moments
 from cantelli.report.words import printable
 
 
@@ -16,7 +14,7 @@ def summarize(
     label: str | None = None,
     drop: list[str] | None = None,
     features: Several = None,
-    decimal: Literal[".", ","] | None = None,
+    decimal: Decimal = None,
     sheet: str | None = None,
     scheduler: str | None = None,
 ) -> None:
@@ -37,7 +35,7 @@ def summarize(
     features
         The only columns to use as features.
     decimal
-        The decimal mark, where a file leaves it in doubt.
+        The decimal mark, "." or ",", where a table leaves it in doubt.
     sheet
         The sheet of each workbook that holds the table.
     scheduler
@@ -45,26 +43,15 @@ def summarize(
     """
     from cantelli.io.summarize import Job, summary_and_notes  # pandas is slow to load
 
-    _require_writable(output, files)
+    check_output(output, "--output", *files)
+    require_replaceable(output)
     job = Job(label, drop or (), features or (), decimal, sheet)
     classes, notes = summary_and_notes(files, job, scheduler)
     write_moments(classes, output)
     for note in notes:
-        print(f"note: {printable(note)}", file=sys.stderr)
+        tell(f"note: {note}")
     features_count = f"{classes.dimension:,} feature{'s' * (classes.dimension != 1)}"
     print(f"Wrote the moments of {features_count} to {printable(output)}.")
     if classes.counts is not None:
         for name, count in zip(classes.labels, classes.counts.tolist(), strict=True):
             print(f"{count:>15,}  {printable(name)[:60]}")
-
-
-def _require_writable(output: Path, files: tuple[Path, ...]) -> None:
-    """Refuse before the work what would be refused, or regretted, after it."""
-    from cantelli.io.sources import STDIN, file_identity
-
-    if str(output) == STDIN or output.is_dir() or not output.resolve().parent.is_dir():
-        raise InputError(f"can't write {str(output)!r}. Name a file, in a folder that exists.")
-    if file_identity(output) in map(file_identity, files):
-        raise InputError(f"--output {output} is also an input. Choose another name.")
-    if output.is_file() and output.stat().st_size and not is_moments_file(output):
-        raise InputError(f"{str(output)!r} exists and is not a moments file. Choose another name.")

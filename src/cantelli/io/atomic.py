@@ -2,8 +2,11 @@
 
 import os
 import shutil
+import signal
+import threading
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from cantelli.model.errors import InputError
@@ -16,16 +19,30 @@ def write_atomically(path: str | os.PathLike[str], chunks: Iterable[bytes]) -> N
         raise InputError(f"can't write {name!r}: it is a folder or a device. Name a file.")
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        file = draft.open("xb")
-        try:
-            with file:
+        with _removed_afterwards(draft):
+            with draft.open("xb") as file:
                 if target.exists():
                     shutil.copymode(target, draft)
                 file.writelines(chunks)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"can't write {name!r}: {error.strerror}. Nothing was changed.") from None
+
+
+@contextmanager
+def _removed_afterwards(draft: Path) -> Iterator[None]:
+    """Even on SIGTERM, which by default ends Python with no cleaning up."""
+
+    def terminate(number: int, frame: object) -> None:
+        draft.unlink(missing_ok=True)
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    with ExitStack() as stack:
+        unhandled = signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+        if unhandled and threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, terminate))
+        stack.callback(draft.unlink, missing_ok=True)
+        yield

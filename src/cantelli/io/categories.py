@@ -18,7 +18,8 @@ _WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,17})(?:[.,]0{0,2})?")
 
 
 def tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    visible = text.replace("\u200b", "").replace("\ufeff", "")  # spaces of no width
+    return " ".join(unicodedata.normalize("NFC", visible).split())
 
 
 def key(text: str) -> str:

@@ -127,10 +127,6 @@ def lay_out(survey: Survey, classes: Integers, notes: list[str]) -> Layout:
         raise InputError(" ".join([f"{origin.name} has no usable feature.", *notes]))
 
     numeric = [column for column in survey.numeric if column in kept]
-    gaps = survey.kinds[Kind.MISSING]
-    if gappy := [column for column in numeric if gaps[column]]:
-        cells = int(gaps[gappy].sum())
-        notes.append(f"Read as missing: {cells:,} cell{'s' * (cells > 1)} in {listed(gappy)}.")
     levels = {column: found for column, found in levels.items() if column in kept}
     if levels:
         notes.append(

@@ -27,6 +27,8 @@ def find_header(head: list[str], label: str, path: str, known: str | None) -> tu
         separator, fields = _split(head, start, known)
         if len(fields) < 2 or key(label) not in map(key, fields):
             continue
+        if separator == " " and not _heads_rows(len(fields), head[start + 1 :]):
+            continue
         # A title may hold the name too, but in fewer fields; a row of data, but among numbers.
         if not any(re.fullmatch(NUMBER, field) for field in fields if key(field) != key(label)):
             ranked.append((separator == " ", -len(fields), start, separator))
@@ -72,6 +74,12 @@ class Header:
         if (place := self.get(name)) is None:
             raise no_such_column(self._path, name, self._names)
         return place
+
+
+def _heads_rows(words: int, below: list[str]) -> bool:
+    """Whether so many words head the lines below, as a title's don't. R adds a row name."""
+    widths = [len(_fields([line], " ")) for line in below if line.strip()]
+    return 2 * sum(width in (words, words + 1) for width in widths) >= len(widths)
 
 
 def _record_start(head: list[str], index: int) -> int:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cantelli.io.categories import Spellings
+from cantelli.io.categories import Spellings, key
 from cantelli.io.cells import Chunk, Origin, Words
 from cantelli.io.profile import Profile
 from cantelli.model.arrays import Floats, Integers
@@ -38,6 +38,11 @@ def require_few_classes(labels: list[Any], rows: int, name: str) -> None:
             f"{MOST_CLASSES:,} classes. If this is a measurement or an identifier, choose another "
             "label column; otherwise merge the rare classes."
         )
+
+
+def _is_subtotal(label: str, count: int, rows: int) -> bool:
+    """A "total" may be a class beside "partial", but not on a few rows of many."""
+    return label in ("subtotal", "sub-total") or (label == "total" and count < min(5, rows / 5))
 
 
 class Labels(Spellings):
@@ -82,6 +87,12 @@ class Labels(Spellings):
 
     def require_data(self, profile: Profile) -> None:
         """Refuse a row of totals, units or notes, which would pass for a class or a case."""
+        for text, count in zip(self.numbers, self.counts, strict=True):
+            if count > 1 and _is_subtotal(key(text), count, profile.rows):
+                raise InputError(
+                    f"{count:,} rows of {self._origin.name} have the label {text!r}, so they seem "
+                    "to be totals. Remove them or, if they are a class, rename it."
+                )
         if self._suspects:
             classes = self.folded(self.name, [])[1]
             sizes = np.bincount(classes, self.counts)[classes]

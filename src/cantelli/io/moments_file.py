@@ -55,11 +55,15 @@ def write_moments(classes: ClassMoments, path: str | os.PathLike[str]) -> None:
     for feature in classes.features or ():
         if not isinstance(feature, str):
             raise InputError(f"a moments file can't hold the feature name {feature!r}. Use text.")
+    require_replaceable(path)
+    write_atomically(path, _encoded(classes))
+
+
+def require_replaceable(path: str | os.PathLike[str]) -> None:
     if os.path.isfile(path) and os.path.getsize(path) and not is_moments_file(path):
         raise InputError(
             f"{os.fspath(path)!r} exists and is not a moments file. Choose another name."
         )
-    write_atomically(path, _encoded(classes))
 
 
 def read_moments(path: str | os.PathLike[str]) -> ClassMoments:

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cantelli.io.cells import Decimal as Decimal
-from cantelli.io.cells import Origin, Words
+from cantelli.io.cells import Decimal, Origin, Words
 from cantelli.model.arrays import Floats, Integers
 from cantelli.model.errors import InputError
 

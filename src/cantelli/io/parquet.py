@@ -23,7 +23,7 @@ class Parquet:
         self.origin = Origin(path, "row")
         with self._reading():
             self._file = pyarrow.parquet.ParquetFile(file, buffer_size=1 << 16, pre_buffer=False)
-        self._stored: list[str] = self._file.schema_arrow.names
+            self._stored: list[str] = self._file.schema_arrow.names
         self.names = [tidy(name) for name in self._stored]
 
     def chunks(
@@ -42,5 +42,5 @@ class Parquet:
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except (pyarrow.ArrowException, OSError) as error:
+        except (pyarrow.ArrowException, OSError, UnicodeError) as error:
             raise InputError(f"can't read {self.origin.name} as Parquet: {error}") from None

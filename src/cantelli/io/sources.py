@@ -1,6 +1,7 @@
 """Opening a file or standard input, in whichever format its first bytes show."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -49,7 +50,7 @@ def source_of(
 ) -> Source:
     """The table whose header holds ``name``."""
     file.seek(0)
-    start = file.read(5)
+    start = file.read(64)
     file.seek(0)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from cantelli.io.workbook import sheet_of
@@ -57,8 +58,13 @@ def source_of(
         return sheet_of(file, path, name, sheet, decimal)
     if sheet is not None:
         raise InputError(f"--sheet is for a workbook, and {path} is not one.")
-    if start.startswith(b"PAR1") and not start.decode("latin-1").isprintable():
+    if start.startswith(b"PAR1") and not start[:5].decode("latin-1").isprintable():
         from cantelli.io.parquet import Parquet
 
         return Parquet(file, path)
+    if re.match(rb'[\s\[]*\{\s*"', start):
+        raise InputError(
+            f"{path} is JSON, not a table. A moments file is for `bound`, `threshold` and "
+            "`summarize`, and is given by its name, not through a pipe."
+        )
     return Delimited(file, Origin(path), name)

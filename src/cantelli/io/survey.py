@@ -15,8 +15,10 @@ from cantelli.io.profile import Profile
 from cantelli.model.arrays import Flags, Floats, Integers
 from cantelli.model.errors import InputError
 
+# A date in whole numbers, such as a spreadsheet's 45352, orders the rows as an identifier does.
 _IDENTIFIER = re.compile(
-    r"(?:^|[\W_])(?i:id)$|[a-z]I[dD]$|^(?i:index|unnamed: 0.*|\.\.\.1|__index_level_\d+__"
+    r"(?:^|[\W_])(?i:id|(?<!to.)date|timestamp)$|[a-z]I[dD]$"
+    r"|^(?i:index|unnamed: 0.*|\.\.\.1|__index_level_\d+__"
     r"|(?:row|record|sample|case|patient|subject|serial)[ _.]?(?:number|num|no\.?|nr\.?))$"
 )
 
@@ -180,4 +182,4 @@ class Survey:
     def stray_error(self, column: int) -> InputError:
         otherwise = self.origin.advice(" --drop leaves a column out.", " Or drop the column.")
         cell, count = self._first_strays[column], self._strays[column]
-        return not_a_number(cell, count, self.origin, otherwise)
+        return not_a_number(cell, count, self.origin, "" if self.chosen else otherwise)

@@ -2,6 +2,8 @@
 
 import codecs
 import gzip
+import math
+import re
 import zlib
 from typing import IO, Any
 
@@ -10,7 +12,10 @@ import numpy as np
 
 from cantelli.model.errors import InputError
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# In order of trust: other bytes are hardly ever valid UTF-8, however odd the text may look.
+_ENCODINGS = ["utf_8", "cp1252"]
+# A small accented letter in UTF-8, as when files of both encodings are joined.
+_UTF8_LETTER = re.compile(rb"\xc3[\x9f-\xbf]")
 _LONGEST_LINE = 1 << 26
 _SAMPLED_LINES = 200
 
@@ -18,6 +23,11 @@ _SAMPLED_LINES = 200
 def count(data: bytes, character: str) -> int:
     """Several times faster than ``bytes.count`` when the character is common."""
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
+
+
+def _has_lone_return(data: bytes) -> bool:
+    codes = np.frombuffer(data, np.uint8)
+    return data.endswith(b"\r") or bool(((codes[:-1] == 13) & (codes[1:] != 10)).any())
 
 
 class Text:
@@ -50,7 +60,7 @@ class Text:
             if len(parts) * size > _LONGEST_LINE + 2 * size:
                 raise InputError(f"{self._name} has a line of over 64 MB, so it is not a table.")
         text = self._as_utf8(b"".join(parts))
-        if b"\r" in text and count(text, "\r") != count(text, "\n"):
+        if b"\r" in text and _has_lone_return(text):
             return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         return text
 
@@ -78,18 +88,26 @@ class Text:
         if self._encoding is None:
             sample = [line for line in data.splitlines() if not line.isascii()][:_SAMPLED_LINES]
             found = charset_normalizer.from_bytes(
-                b"\n".join(sample), cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False
-            ).best()
-            if found is None:
+                b"\n".join(sample),
+                cp_isolation=_ENCODINGS,
+                threshold=math.inf,
+                preemptive_behaviour=False,
+            )
+            if not found:
                 raise self._not_text()
-            self._encoding = found.encoding
+            self._encoding = min((each.encoding for each in found), key=_ENCODINGS.index)
+        if self._encoding == "cp1252" and (letter := _UTF8_LETTER.search(data)):
+            raise self._mixed(data, letter.start())
         try:
             return data.decode(self._encoding).encode()
         except UnicodeDecodeError as error:
-            near = data[max(error.start - 20, 0) : error.start + 20].decode(errors="replace")
-            raise InputError(
-                f"{self._name} changes its encoding near {near!r}. Save all of it as CSV in UTF-8."
-            ) from None
+            raise self._mixed(data, error.start) from None
+
+    def _mixed(self, data: bytes, place: int) -> InputError:
+        near = data[max(place - 20, 0) : place + 20].decode(errors="replace")
+        return InputError(
+            f"{self._name} changes its encoding near {near!r}. Save all of it as CSV in UTF-8."
+        )
 
     def _not_text(self) -> InputError:
         return InputError(

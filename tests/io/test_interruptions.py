@@ -1,0 +1,67 @@
+"""A command that is stopped leaves the old output or the new one, and nothing else."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import cantelli as ct
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends signals")
+
+ROWS = b"1.5,2,x\n2.5,7,y\n4.5,3,x\n0.5,1,y\n"
+SUMMARIZE = ["summarize", "-", "--label", "label", "--output", "out.json"]
+# The command, held at the moment when the draft is written but not yet renamed.
+HELD = """
+import os, time
+from cantelli.cli import main
+os.fsync = lambda file: (print(flush=True), time.sleep(60))
+raise SystemExit(main())"""
+
+
+@pytest.fixture
+def start(tmp_path):
+    (tmp_path / "out.json").write_text("old")
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    paths = os.pathsep.join(map(os.path.abspath, sys.path))
+    yield lambda *arguments: subprocess.Popen(
+        [sys.executable, *arguments],
+        cwd=tmp_path,
+        env=os.environ | {"TMPDIR": str(tmp_path), "PYTHONPATH": paths},
+        # A shell's background job inherits an ignored Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        **pipes,
+    )
+    assert os.listdir(tmp_path) == ["out.json"]
+
+
+def test_ctrl_c_while_reading(start, tmp_path):
+    with start("-m", "cantelli", *SUMMARIZE) as process:
+        process.stdin.write(b"a,b,label\n" + ROWS * 200_000)  # enough to be spooled to the disk
+        process.stdin.flush()
+        process.send_signal(signal.SIGINT)
+        assert process.communicate() == (b"", b"") and process.returncode == 130
+    assert (tmp_path / "out.json").read_text() == "old"
+
+
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, -15)])
+def test_a_signal_while_writing(start, tmp_path, stop, status):
+    with start("-c", HELD, *SUMMARIZE) as process:
+        process.stdin.write(b"a,b,label\n" + ROWS)
+        process.stdin.close()
+        process.stdout.readline()
+        assert len(os.listdir(tmp_path)) == 2
+        process.send_signal(stop)
+        assert process.stderr.read() == b"" and process.wait() == status
+    assert (tmp_path / "out.json").read_text() == "old"
+
+
+def test_a_closed_pipe(start, tmp_path):
+    with start("-m", "cantelli", *SUMMARIZE) as process:
+        process.stdout.close()
+        process.stdin.write(b"a,b,label\n" + ROWS)
+        process.stdin.close()
+        assert process.stderr.read() == b"" and process.wait() == 141
+    assert ct.read_moments(tmp_path / "out.json").counts.tolist() == [2, 2]
