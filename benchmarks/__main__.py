@@ -3,6 +3,7 @@
     python -m benchmarks [--only TEXT] [--seed 1]
 
 Prints a Markdown table for each topic. Exits with 1 if a target is missed or a peer disagrees.
+A size is the features, classes x features, or rows x features, unless its topic says otherwise.
 """
 
 import warnings

@@ -13,8 +13,8 @@ from benchmarks.inputs import gaussian_pair, markers, write_rows
 topic = Topic("Commands")
 
 NUMPY = Floor("importing NumPy and scipy.linalg")
-READ = Floor("that, and `pandas.read_csv`")
-DRAW = Floor("that, and as many bare figures")
+READ = Floor("imports and `pandas.read_csv`")
+DRAW = Floor("imports and as many bare figures")
 IMPORTS = "import numpy, scipy.linalg"
 LARGE = 100_000, 20
 

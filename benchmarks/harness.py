@@ -1,6 +1,7 @@
 """The timer, the tables and the options that all the benchmarks share."""
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -54,9 +55,10 @@ def peak_bytes(job):
 
 
 def python(*command):
-    """Run a process of its own, in the scratch folder."""
+    """Run a process of its own, in the scratch folder. Like a user's, it caches its bytecode."""
     command = [sys.executable, *map(str, command)]
-    subprocess.run(command, check=True, capture_output=True, cwd=SCRATCH)
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    subprocess.run(command, check=True, capture_output=True, cwd=SCRATCH, env=environment)
 
 
 def rounded(number):

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
+import pyarrow
+import pyarrow.csv
 
 import cantelli as ct
 
@@ -75,17 +76,18 @@ def skewed_sample(rng, size=500):
     return rng.normal(size=size) + rng.uniform() * rng.exponential(size=size)
 
 
-def labelled_rows(rng, rows, d, classes=2):
-    """Gaussian classes of about equal size, whose means are three deviations apart."""
+def labelled_rows(rng, rows, d, classes=2, gap=3):
+    """Gaussian classes of about equal size, whose means are about ``gap`` deviations apart."""
     y = rng.integers(classes, size=rows)
     directions = rng.normal(size=(classes, d))
     directions -= directions.mean(axis=0)
-    means = directions * 3 / np.linalg.norm(directions[0] - directions[1])
+    means = directions * gap / np.linalg.norm(directions[0] - directions[1])
     return rng.normal(size=(rows, d)) + means[y], y
 
 
 def write_rows(path, rng, rows, d):
     """Save labelled rows as a CSV file with the columns x0, x1, ... and label."""
     X, y = labelled_rows(rng, rows, d)
-    pd.DataFrame(X.round(6)).add_prefix("x").assign(label=y).to_csv(path, index=False)
+    columns = {f"x{index}": column for index, column in enumerate(X.round(6).T)}
+    pyarrow.csv.write_csv(pyarrow.table(columns | {"label": y}), path)
     return path

@@ -1,8 +1,10 @@
 """Text, plots and pages, from finished results."""
 
 import io
+import json
 from functools import partial
 
+import numpy as np
 from matplotlib.figure import Figure
 
 import cantelli as ct
@@ -72,17 +74,26 @@ def drift_and_features(result):
     return result.drift_tolerance(0.4), result.drift_curves(), result.rank_features()
 
 
-@topic.race(
-    "`Ranking.to_dict`", Floor("the ranking"), [20_000], build=ranking, ask=ct.Ranking.to_dict
-)
-@topic.race(
-    "`Ranking.to_text`", Floor("the ranking"), [20_000], build=ranking, ask=ct.Ranking.to_text
-)
-@topic.race(
-    "an audit's drift and features", Floor("the audit"), [(500, 30)], ask=drift_and_features
-)
-@topic.race("`Audit.separation`", Floor("the audit"), [(500, 30)], ask=ct.Audit.separation)
-@topic.race("`Audit.to_dict`", Floor("the audit"), [(500, 30)], ask=ct.Audit.to_dict)
-@topic.race("`str` of an audit", Floor("the audit"), [(500, 30)], ask=str)
+AUDIT = Floor("the audit alone"), [(500, 30)]
+RANKING = Floor("the ranking alone"), [20_000]
+
+
+@topic.race("`rank_features` and `to_text`", *RANKING, build=ranking, ask=ct.Ranking.to_text)
+@topic.race("`audit`, its drift and its features", *AUDIT, ask=drift_and_features)
+@topic.race("`audit` and `separation`", *AUDIT, ask=ct.Audit.separation)
+@topic.race("`audit` and `to_dict`", *AUDIT, ask=ct.Audit.to_dict)
+@topic.race("`audit` and its text", *AUDIT, ask=str)
 def follow_up(rng, size, ask, build=audit):
-    return partial(ask, build(rng, size)), partial(build, rng, size)
+    """A result keeps what it has worked out, so each run starts afresh."""
+    seed = rng.integers(2**32)
+
+    def result():
+        return build(np.random.default_rng(seed), size)
+
+    return lambda: ask(result()), result
+
+
+@topic.race("`Ranking.to_dict`", Floor("`json.loads` of the same"), [5000])
+def ranking_to_dict(rng, features):
+    result = ranking(rng, features)
+    return result.to_dict, partial(json.loads, json.dumps(result.to_dict()))

@@ -54,17 +54,17 @@ FROM_DATA = ct.ClassMoments.from_data
 @grows("`MinimaxClassifier.fit`", "classes", 3, time=145, memory=145, job=fit)
 @grows("`MinimaxClassifier.fit`", "features", 30, time=1000, memory=100, job=fit)
 @grows("`MinimaxClassifier.fit`", "rows", 100_000, time=10, memory=10, job=fit)
-@grows("`audit`", "classes", 3, time=145, memory=145, job=ct.audit, features=4, rows=3000)
+@grows("`audit`", "classes", 3, time=145, memory=145, job=ct.audit, features=4, gap=20)
 @grows("`audit`", "features", 30, time=1000, memory=100, job=ct.audit)
 @grows("`audit`", "rows", 100_000, time=10, memory=10, job=ct.audit)
 @grows("`from_data`", "classes", 10, time=10, memory=10, job=FROM_DATA, rows=200_000)
 @grows("`from_data`", "features", 100, time=100, memory=100, job=FROM_DATA)
 @grows("`from_data`", "rows", 200_000, time=10, memory=10, job=FROM_DATA)
-def from_rows(rng, job, rows=10_000, features=20, classes=2):
-    return partial(job, *inputs.labelled_rows(rng, rows, features, classes))
+def from_rows(rng, job, rows=10_000, features=20, classes=2, gap=3):
+    return partial(job, *inputs.labelled_rows(rng, rows, features, classes, gap))
 
 
-@grows("`summarize`", "rows", 100_000, time=10, memory=1)
+@grows("`summarize`", "rows", 500_000, time=10, memory=1)
 def summarize(rng, rows):
     return partial(ct.summarize, inputs.write_rows(SCRATCH / f"{rows}.csv", rng, rows, 5), "label")
 

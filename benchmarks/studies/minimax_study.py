@@ -2,8 +2,9 @@
 
     python benchmarks/studies/minimax_study.py [FILE.csv ...]
 
-It runs on iris, wine and digits, and on each file, which needs a `label` column. A cell is the
-held-out error, the total worst case and the largest worst case of a class, in percent.
+It runs on iris, wine and digits, and on each file, which holds numbers and a `label` column.
+A cell is the held-out error, the total worst case and the largest worst case of a class,
+in percent.
 """
 
 import sys
@@ -11,11 +12,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from sklearn import datasets
 from sklearn.model_selection import StratifiedKFold
 
 import cantelli as ct
-from cantelli.io.table import read_table
 from cantelli.model.tally import Tally
 from cantelli.rules.shrinkage import shrunk_classes
 
@@ -41,8 +42,8 @@ def cell(build, X, y):
 def main():
     sets = {n: getattr(datasets, f"load_{n}")(return_X_y=True) for n in ("iris", "wine", "digits")}
     for path in map(Path, sys.argv[1:]):
-        table = read_table(path, "label")
-        sets[path.stem] = table.X, table.y
+        table = pd.read_csv(path)
+        sets[path.stem] = table.drop(columns="label").to_numpy(float), table["label"].to_numpy()
     print("| Data | " + " | ".join(RULES) + " |\n" + "|---" * 4 + "|")
     for name, (X, y) in sets.items():
         print(f"| {name} | " + " | ".join(cell(build, X, y) for build in RULES.values()) + " |")
