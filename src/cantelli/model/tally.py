@@ -55,8 +55,10 @@ class Tally:
 
     def reordered(self, order: Sequence[int]) -> "Tally":
         """The tally of these features, in this order."""
+        if list(order) == list(range(len(self.mean))):
+            return self
         residue = np.broadcast_to(self.residue, self.mean.shape)[order]
-        return Tally(self.count, self.mean[order], self.scatter[order].take(order, axis=1), residue)
+        return Tally(self.count, self.mean[order], self.scatter[np.ix_(order, order)], residue)
 
     @property
     def covariance(self) -> Floats:
