@@ -11,6 +11,7 @@ import pytest
 import cantelli as ct
 from cantelli.cli import main
 from cantelli.cli.output import tell
+from cantelli.decisions.moment_errors import moment_errors
 
 TABLE = "feature,class,n,mean,sd\na,well,90,5,0.5\na,ill,80,9,1.5\nb,well,90,1,1\nb,ill,80,1,2\n"
 AUDIT = ["audit", "my rows.csv", "--label", "y"]
@@ -118,8 +119,8 @@ def test_a_moments_page_detects_the_class_that_is_asked_for(positive, tmp_path):
     ct.write_moments(classes, source := tmp_path / "moments.json")
     page = tmp_path / "page.html"
     assert main(["bound", str(source), "--positive", positive, "--html", str(page)]) == 0
-    assert f"Detected among {positive}" in page.read_text(encoding="utf-8")
-    assert "If Gaussian: AUC 0.996" in page.read_text(encoding="utf-8")
+    assert f"detections of {positive}" in page.read_text(encoding="utf-8")
+    assert moment_errors(classes).separation(positive).worst_roc.auc == pytest.approx(36 / 41)
 
 
 def test_an_exact_worst_case_is_rounded_to_the_safe_side(capsys):

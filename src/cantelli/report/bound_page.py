@@ -29,7 +29,8 @@ def ranking_page(
     finding, pictures = "The means are equal, so there is no cut-off.", []
     if best.direction != "none":
         found, spared = (
-            f"{success(rate.gaussian)} if Gaussian and {success(rate.worst_case, down=True)} at worst"
+            f"{success(rate.gaussian)} if Gaussian and "
+            f"{success(rate.worst_case, down=True)} at worst"
             for rate in (best.sensitivity, best.specificity)
         )
         side = f"{best.direction} {markers.rule(best).split()[1]}"
