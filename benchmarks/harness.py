@@ -35,9 +35,9 @@ def arguments(description):
 
 
 def timed(job):
-    """A job's best wall time, and its result. Only a job of over a second runs just once."""
+    """A job's best wall time, and its result. Only a slow job runs fewer than three times."""
     times, spent = [], 0.0
-    while spent < 0.04 or (len(times) < 3 and spent < 1):
+    while spent < 0.04 or (len(times) < 3 and spent < 2.5):
         start = time.perf_counter()
         result = job()
         times.append(time.perf_counter() - start)
