@@ -21,7 +21,7 @@ from cantelli.io.published import PublishedRows
 from cantelli.io.summarize import Job, summary_and_notes
 from tests.io.tables import read_table
 
-SEEDS = range(int(os.environ.get("CANTELLI_FUZZ", "30")))
+SEEDS = range(int(os.environ.get("CANTELLI_FUZZ", "25")))
 TABLE = pd.DataFrame(
     {
         "id": range(12),

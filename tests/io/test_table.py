@@ -112,6 +112,11 @@ def test_a_date_as_a_serial_number(read, name, kept):
     assert (name in read(column([45352, 45352, 45360, 45391], name)).features) == kept
 
 
+def test_extreme_cells_give_no_warning(read):
+    assert read(column([1, 2, 3, "inf"], "id")).features == ("other",)
+    assert read(column([1e308, -1e308, 3])).X[1, 0] == -1e308
+
+
 def test_the_only_feature_is_not_to_be_dropped(read):
     with pytest.raises(ct.InputError, match=r"holds '-inf'.*a note\.$"):
         read(column([1, "-inf", 3]), features=["a"])

@@ -117,7 +117,8 @@ class Delimited:
         total, told = self._file.seek(0, os.SEEK_END), 0
         text, held, line = Text(self._file, self.origin.name), b"", 1
         full = min(PIECE_BYTES * max(len(self.names) * _BYTES_A_COLUMN >> 22, 1), _LONGEST_PIECE)
-        size = max(full // 16, 1)
+        # A short first piece makes a change of reading cheap, unless the columns are the cost.
+        size = full if full > PIECE_BYTES else max(full // 16, 1)
         while (more := text.lines(size)) or held:
             piece = held + more
             if line <= self._skipped:

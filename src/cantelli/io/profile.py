@@ -44,6 +44,7 @@ class Profile:
         if (room := self._head.shape[1] - self.rows) > 0:
             self._head[whole, self.rows : self.rows + values.shape[1]] = values[:, :room]
 
+    @np.errstate(invalid="ignore", over="ignore")
     def counting(self) -> Flags:
         """Whole numbers that count the rows. In a file that is sorted by class, they leak."""
         rows, span = self.rows, self.high - self.low + 1
@@ -57,6 +58,7 @@ class Profile:
             found[column] = shuffled or (in_order[column] and repeats < 0.1)
         return found
 
+    @np.errstate(invalid="ignore", over="ignore")
     def ends_in_totals(self) -> bool:
         """Whether each number of the last row is the sum of those above, beyond coincidence."""
         filled = ~np.isnan(self.last)
