@@ -1,7 +1,9 @@
 """The one adapter to Clarabel. Its answers may be rough or wrong: callers recheck them."""
 
 import math
+import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import NamedTuple
 
@@ -59,14 +61,23 @@ def maximise(gains: Floats, inequalities: Sequence[Inequality]) -> tuple[Floats,
     settings.verbose = settings.equilibrate_enable = settings.chordal_decomposition_enable = False
     settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-11
     settings.direct_solve_method = "qdldl"
-    solution = clarabel.DefaultSolver(
+    solver = clarabel.DefaultSolver(
         sparse.csc_matrix((unknowns, unknowns)),
         np.pad(costs, (0, unknowns - listed)),
         sparse.csc_matrix((entries, (rows, columns)), shape=(equations + listed, unknowns)),
         np.pad(gains, (0, equations + listed - len(gains))),
         [clarabel.ZeroConeT(equations), *map(clarabel.PSDTriangleConeT, sizes)],
         settings,
-    ).solve()
+    )
+    # Clarabel ignores Ctrl-C, and discards one that is raised in its callback. So it works in a
+    # thread, while this one waits for the signal.
+    is_abandoned = threading.Event()
+    solver.set_termination_callback(lambda _: is_abandoned.is_set())
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            solution = pool.submit(solver.solve).result()
+        finally:
+            is_abandoned.set()
 
     parts = zip(inequalities, sizes, np.split(np.nan_to_num(solution.x), starts[1:]), strict=False)
     multipliers = [_semidefinite(part, size) for each, size, part in parts if each.capped]
