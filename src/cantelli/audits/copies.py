@@ -91,4 +91,4 @@ def join_copies(rows: Floats, codes: Integers, groups: Integers) -> tuple[Intege
     block = Block(rows, codes, None)
     table = ArrayTable(block, ("",) * rows.shape[1], tuple(range(codes.max() + 1)))
     pairs = find_copies(table, fingerprints(block))
-    return components(groups[pairs], groups.max() + 1)[groups], pairs.shape[1]
+    return components(groups[pairs], int(groups.max()) + 1)[groups], pairs.shape[1]

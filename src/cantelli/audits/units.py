@@ -81,7 +81,7 @@ def listed_units(table: Table) -> Units:
 
     pairs = find_copies(table, np.concatenate(prints))
     if copies := pairs.shape[1]:
-        owners = components(owners[pairs], owners.max() + 1)[owners]
+        owners = components(owners[pairs], int(owners.max()) + 1)[owners]
         require_groups(table.labels, classes, owners, f"distinct {'group' if grouped else 'row'}")
         notes.append(f"Copied rows ({copies}) share a fold with their original, and count as one.")
     return Units(table, classes, owners, np.ones(len(classes)), tuple(notes))

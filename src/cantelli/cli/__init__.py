@@ -32,6 +32,7 @@ def _app(words: Sequence[str]) -> App:
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a label may not fit the console
+    sys.stdin = sys.stdin or os.fdopen(os.open(os.devnull, os.O_RDONLY))  # a shell can close it
     words = sys.argv[1:] if arguments is None else list(arguments)
     try:
         status = _app(words)(words, exit_on_error=False, print_error=False)
@@ -39,6 +40,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (CantelliError, CycloptsError) as error:
         tell(f"error: {error}")
         return 2
+    except KeyboardInterrupt:
+        return 130
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit flush fails
         return 141

@@ -170,7 +170,7 @@ class Delimited:
         try:
             return parsed(names=range(widest))[places > 0], places[places > 0]
         except pd.errors.ParserError:
-            raise self._unclosed(self.origin.at(places.max())) from None
+            raise self._unclosed(self.origin.at(int(places.max()))) from None
 
     def _is_regular(self, cells: pd.DataFrame, piece: bytes) -> bool:
         rows, width = cells.shape
