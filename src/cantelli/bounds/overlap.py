@@ -9,6 +9,7 @@ from cantelli.bounds.risks import Risks
 from cantelli.bounds.survey import Survey
 from cantelli.model.arrays import Flags, Floats
 from cantelli.model.labels import guessing_error
+from cantelli.model.sets import membership
 from cantelli.solvers.packing import Packing
 
 _ENTRIES = 12_000_000  # in the atoms' blocks, of which a step holds about ten copies
@@ -46,7 +47,7 @@ class OverlapBracket:
             self._restart(every[every.sum(axis=1) > 1])
         else:
             nearest = risks.nearest_pairs()[: min(self._room // 2, 15 * count)]
-            pairs = (nearest[..., None] == np.arange(count)).any(axis=1)
+            pairs = membership(nearest, count)
             everyone = np.ones((int(count > 2), count), bool)
             self._restart(np.vstack([pairs, everyone]))
 

@@ -45,7 +45,7 @@ class Risks:
 
     def owed(self, risks: Floats, points: Floats) -> Flags:
         """At each point, the classes whose risk is below 1: the set that fails most there."""
-        offsets = points - np.pad(self.frame.centers, ((0, 0), (0, 1)))[:, None]
+        offsets = points - np.column_stack([self.frame.centers, np.zeros(len(risks))])[:, None]
         return np.unique(np.vecdot(offsets @ risks, offsets).T < 1, axis=0)
 
     def nearest_pairs(self) -> Integers:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from cantelli.model.arrays import Flags, Floats, Integers
-from cantelli.model.sets import walk_sets
+from cantelli.model.sets import membership, walk_sets
 from cantelli.proofs.set_sums import SetSums
 
 # Sets that are this near to failing are worth an atom, before they do.
@@ -65,9 +65,7 @@ class Survey:
         minima, floor = np.maximum(self._sums.minima(sets), 1e-300), sets.shape[1] - 1
         self.seen = max(self.seen, floor / minima.min())
         close = np.flatnonzero(minima < floor * _NEAR)
-        members = np.zeros((len(close), self._count), bool)
-        np.put_along_axis(members, sets[close], True, axis=1)
-        self._near.append((1 - minima[close] / floor, members))
+        self._near.append((1 - minima[close] / floor, membership(sets[close], self._count)))
         return minima
 
 

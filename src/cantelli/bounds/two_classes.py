@@ -96,8 +96,10 @@ def steps_to_touch(pencil: Pencil, both: Sequence[Moments], logit: float) -> lis
         for own, each in zip(variances, both, strict=True)
     ]
     spreads = [pencil.axes @ each.whitening.factor for each in both]
-    moves = zip(spreads, Frontier(gap, *variances).moves(logit), strict=True)
-    first, second = (np.linalg.lstsq(*each)[0].astype(np.float64) for each in moves)
+    # The spreads' rows are orthogonal, so the shortest step for a move is a sum of them.
+    moves = Frontier(gap, *variances).moves(logit)
+    weights = np.divide(moves, variances, np.zeros_like(moves), where=moves != 0)
+    first, second = map(np.dot, weights, spreads)
     # The axes are diagonal only to rounding, which a long step magnifies. This closes what is left.
     miss = gap - spreads[0] @ first + spreads[1] @ second
     return [first + miss @ spreads[0], second - miss @ spreads[1]]

@@ -3,6 +3,7 @@
 import numbers
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import zip_longest
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -69,7 +70,7 @@ class Setting:
     priors_from_counts: bool
     confidence: float
 
-    @property
+    @cached_property
     def guessing_error(self) -> float:
         return float(guessing_error(self.priors))
 

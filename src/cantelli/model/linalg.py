@@ -5,8 +5,10 @@ don't: SciPy's wheels bring a second BLAS, whose threads fight NumPy's for the c
 """
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import lapack
 
 from cantelli.model.arrays import Floats
@@ -56,3 +58,9 @@ def positive_part(matrices: Floats) -> Floats:
     values, axes = np.linalg.eigh(matrices)
     parts: Floats = (axes * values.clip(0)[..., None, :]) @ axes.mT
     return parts
+
+
+def combined(weights: NDArray[Any], matrices: Floats) -> Floats:
+    """The weighted sum of a stack, for each row of weights. ``np.tensordot`` is slow to start."""
+    sums: Floats = weights @ matrices.reshape(len(matrices), -1)
+    return sums.reshape(weights.shape[:-1] + matrices.shape[1:])

@@ -34,3 +34,10 @@ def walk_sets(count: int, unsettled: Callable[[Integers], Flags], most: float = 
         if not len(sets := np.vstack(larger)):
             break
     return True
+
+
+def membership(sets: Integers, count: int) -> Flags:
+    """For each row of class indices, a flag for each of so many classes."""
+    members = np.zeros((len(sets), count), bool)
+    members[np.arange(len(sets))[:, None], sets] = True
+    return members

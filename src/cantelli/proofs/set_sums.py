@@ -3,6 +3,8 @@
 import numpy as np
 
 from cantelli.model.arrays import Floats, Integers, rounding
+from cantelli.model.linalg import combined
+from cantelli.model.sets import membership
 
 _BATCH = 2**19  # matrix entries at a time
 
@@ -34,13 +36,11 @@ class SetSums:
         return np.concatenate([self._minima(sets[i : i + step]) for i in range(0, len(sets), step)])
 
     def _minima(self, sets: Integers) -> Floats:
-        # The steepest polynomial keeps its own center, where its terms don't cancel.
-        centers = np.take_along_axis(sets, self._steepness[sets].argmax(axis=1)[:, None], axis=1)
         count, size = len(sets), self._bends.shape[1]
-        members = np.zeros((count, len(self._bends)))
-        np.put_along_axis(members, sets, 1.0, axis=1)
+        # The steepest polynomial keeps its own center, where its terms don't cancel.
+        centers = sets[np.arange(count), self._steepness[sets].argmax(axis=1), None]
         sums = np.empty((count, size + 1, size + 1))
-        sums[:, :-1, :-1] = np.tensordot(members, self._bends, 1)
+        sums[:, :-1, :-1] = combined(membership(sets, len(self._bends)), self._bends)
         sums[:, -1, :-1] = sums[:, :-1, -1] = self._slopes[centers, sets].sum(axis=1)
         values = self._values[centers, sets].sum(axis=1)
         sums[:, -1, -1] = 2 * np.abs(values) + 1  # any corner will do that leaves a factor

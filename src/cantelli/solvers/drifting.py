@@ -65,8 +65,9 @@ def _curved(form: Canonical, radius: float) -> Drifted:
         axis = form.curvature.argmax()
         move[axis] += math.copysign(radius, form.slope[axis])
         move = shortened(move, radius)
-    room = lift = _ROOM * (abs(form.constant) + 2 * float(np.abs(form.slope) @ np.abs(move)))
-    worst_move = None
+    room = _ROOM * (abs(form.constant) + 2 * float(np.abs(form.slope) @ np.abs(move)))
+    # Each axis takes a little of the room, and a proof that runs short is dear to redo.
+    lift, worst_move = room * max(len(move) / 100, 1), None
     for _ in range(60):
         move, tail, pull = _climb(form.minus(-lift), move, radius, room)
         worst_move = move if worst_move is None else worst_move

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cantelli.model.arrays import Floats
+from cantelli.model.linalg import combined
 from cantelli.solvers.envelope_system import EnvelopeSystem, inner
 from cantelli.solvers.interior import SHARE, Scaling, centering, longest_step
 from cantelli.solvers.newton import NewtonSolver
@@ -81,9 +82,7 @@ class Envelope:
 
         def move(aim: Floats, means_aim: Floats, precision: float) -> _Move:
             misses = (means + means_aim - inner(scaled_forms, (diagonal + aim)[1:])) / stiffness
-            side = (frames @ (diagonal + aim) @ frames.mT).sum(axis=0) + np.tensordot(
-                misses, pulls, 1
-            )
+            side = (frames @ (diagonal + aim) @ frames.mT).sum(axis=0) + combined(misses, pulls)
             Y = system.unpacked(solver(system.packed(side - np.eye(len(side))), precision))
             dt = misses + inner(pulls, Y) / stiffness
             slacks = frames.mT @ Y @ frames

@@ -3,6 +3,7 @@
 import numpy as np
 
 from cantelli.model.arrays import Floats
+from cantelli.model.linalg import combined
 from cantelli.solvers.newton import Preconditioned
 
 
@@ -26,7 +27,7 @@ class EnvelopeSystem:
     def matrix(self) -> Floats:
         matrix, W = np.empty((self.size, self.size)), self._W
         for i in range(W.shape[1]):  # the rows (i, 0) to (i, i)
-            products = np.tensordot(W[:, : i + 1], W[:, i], (0, 0))
+            products = W[:, : i + 1].transpose(1, 2, 0) @ W[:, i]
             start = i * (i + 1) // 2
             matrix[start : start + i + 1] = self.packed(products + products.mT)
         pulls = self.packed(self._U)
@@ -36,7 +37,7 @@ class EnvelopeSystem:
 
     def preconditioned(self) -> Preconditioned:
         """Near the end most directions belong to one part, and along those all W are diagonal."""
-        axes = np.linalg.eigh(np.tensordot(np.arange(len(self._parts)), self._parts, 1))[1]
+        axes = np.linalg.eigh(combined(np.arange(len(self._parts)), self._parts))[1]
         W, U = axes.T @ self._W @ axes, axes.T @ self._U @ axes
         diagonals = W.diagonal(axis1=1, axis2=2)
         scales = (diagonals.T @ diagonals) ** -0.5
@@ -44,7 +45,7 @@ class EnvelopeSystem:
 
         def apply(x: Floats) -> Floats:
             x = x * scales
-            image = wide @ (x @ W).reshape(tall.shape) - np.tensordot(inner(U, x), U, 1)
+            image = wide @ (x @ W).reshape(tall.shape) - combined(inner(U, x), U)
             symmetric: Floats = (image + image.T) * (scales / 2)
             return symmetric
 

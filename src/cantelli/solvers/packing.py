@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cantelli.model.arrays import Flags, Floats
+from cantelli.model.linalg import combined
 from cantelli.solvers.interior import SHARE, Scaling, centering, longest_step
 from cantelli.solvers.newton import NewtonSolver
 from cantelli.solvers.packing_system import Incidence, PackingSystem, invertible, times
@@ -152,7 +153,7 @@ class Packing:
         weighted = self._maps.mT @ self.multipliers
         incidence, freedoms = Incidence(atoms.members), atoms.freedoms
         slopes = incidence.gather(incidence.spread(atoms.points) @ self._maps.mT @ weighted.mT)
-        bends = freedoms.mT @ np.tensordot(atoms.members, weighted @ self._maps, 1) @ freedoms
+        bends = freedoms.mT @ combined(atoms.members, weighted @ self._maps) @ freedoms
         shifts = freedoms @ np.linalg.solve(
             invertible(bends, freedoms), freedoms.mT @ slopes[..., None]
         )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cantelli.model.arrays import Flags, Floats
-from cantelli.model.linalg import invert_lower
+from cantelli.model.linalg import combined, invert_lower
 from cantelli.solvers.newton import Preconditioned
 
 
@@ -109,7 +109,7 @@ class PackingSystem:
 
     def _blocks(self, shares: Floats, matrices: Floats) -> Floats:
         """For each atom: its own mix of the matrices along its freedoms, and its barrier."""
-        blocks: Floats = self._bases.mT @ np.tensordot(shares, matrices, 1) @ self._bases
+        blocks: Floats = self._bases.mT @ combined(shares, matrices) @ self._bases
         blocks[:, -1], blocks[:, :, -1] = 0.0, 0.0
         blocks[:, -1, -1] = self._barriers
         return invertible(blocks, self._bases)

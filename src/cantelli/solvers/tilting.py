@@ -14,6 +14,7 @@ from cantelli.solvers.frontier import rising_root
 
 # Past this tilt, s q and K(s) would cancel to nothing.
 _STEEPEST = 1e10
+_AT_ONCE = 4096  # points, which then stay in the processor's cache
 
 
 class TiltedRegions:
@@ -49,13 +50,18 @@ class TiltedRegions:
         cumulants = tilts * (self._constants + np.vecdot(means, self._slopes))
         cumulants -= np.log(precisions).sum(axis=1) / 2
 
-        parts = np.cumsum(self._shares)[:-1].searchsorted(uniform)
-        values = self._values(normal / np.sqrt(precisions)[parts] + means[parts], parts)
-        hits = np.count_nonzero(values > 0, axis=0)
-        values *= tilts[:, None]
-        values += (np.log(self._shares) - cumulants)[:, None]
-        top = values.max(axis=0)
-        return hits, -top - np.log(np.exp(values - top).sum(axis=0))
+        bounds, roots = np.cumsum(self._shares)[:-1], np.sqrt(precisions)
+        hits, log_weights = np.empty(len(normal), np.intp), np.empty(len(normal))
+        for start in range(0, len(normal), _AT_ONCE):
+            block = slice(start, start + _AT_ONCE)
+            parts = bounds.searchsorted(uniform[block])
+            values = self._values(normal[block] / roots[parts] + means[parts], parts)
+            hits[block] = np.count_nonzero(values > 0, axis=0)
+            values *= tilts[:, None]
+            values += (np.log(self._shares) - cumulants)[:, None]
+            top = values.max(axis=0)
+            log_weights[block] = -top - np.log(np.exp(values - top).sum(axis=0))
+        return hits, log_weights
 
     def _values(self, points: Floats, parts: Integers) -> Floats:
         """Each q at each point, which comes in the coordinates of its own part."""
