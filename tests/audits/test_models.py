@@ -12,7 +12,12 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.model_selection import FixedThresholdClassifier, PredefinedSplit, cross_val_predict
+from sklearn.model_selection import (
+    FixedThresholdClassifier,
+    GridSearchCV,
+    PredefinedSplit,
+    cross_val_predict,
+)
 from sklearn.multiclass import OutputCodeClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -166,3 +171,11 @@ def test_copies_are_found_by_text_that_only_the_model_reads(rng):
     model = make_pipeline(make_column_transformer((CountVectorizer(), "text")), SVC())
     result = ct.audit(frame.iloc[chosen], y[chosen], model=model)
     assert "Copied rows (60)" in " ".join(result.notes) and not result.passes(1.0)
+
+
+def test_a_search_is_read_by_its_best_model(rng):
+    X, y = problems.labelled_rows(rng, [30, 30], 2)
+    search = GridSearchCV(LogisticRegression(), {"C": [0.1, 1]}, cv=2)
+    assert ct.audit(X, y, model=search)["model"].worst_case.assumes == "feature moments"
+    with pytest.raises(ct.InputError, match="can't classify the held-out rows"):
+        ct.audit(X, y, model=search.set_params(refit=False))

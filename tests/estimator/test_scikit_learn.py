@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import sklearn
 from sklearn.datasets import load_breast_cancer, load_digits, load_iris, load_wine
+from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -87,3 +88,11 @@ def test_bad_input(options, arguments, message):
     given = {"X": np.arange(12.0)[:, None], "y": list("ab") * 6, **arguments}
     with pytest.raises(ct.InputError, match=message):
         ct.MinimaxClassifier(**options).fit(**given)
+
+
+def test_a_failed_fit_leaves_the_model_unfitted():
+    model = ct.MinimaxClassifier().fit([[0], [1], [5], [6]], [0, 0, 1, 1])
+    with pytest.raises(ct.InputError, match="positive= goes with"):
+        model.set_params(positive=1).fit([[0, 0], [1, 1]], [0, 1])
+    with pytest.raises(NotFittedError):
+        model.predict([[0]])

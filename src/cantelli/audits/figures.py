@@ -21,13 +21,10 @@ from cantelli.audits.result import (
 )
 from cantelli.audits.sample import Sample
 from cantelli.limits.binomial import clopper_pearson
-from cantelli.limits.bootstrap import Draws, phantom_bootstrap, upper_percentile
+from cantelli.limits.bootstrap import MOST_INFLATION, Draws, phantom_bootstrap, upper_percentile
 from cantelli.model.arrays import Floats
 from cantelli.model.labels import guessing_error
 from cantelli.solvers.frontier import Frontier
-
-# Cross-fitting at most doubles a variance.
-_MOST_INFLATION = 2.0
 
 
 def measure(
@@ -50,7 +47,7 @@ def measure(
         like = trials["model" if cut else "minimax"]
         overlaps, inflation = _score_overlaps(overlap.form, of_overlap), _inflation(like, sample)
     else:  # a class may take the certificate 1 instead, whatever the others have
-        like, inflation = trials["lda"], _MOST_INFLATION
+        like, inflation = trials["lda"], MOST_INFLATION
         overlaps = np.vecdot(overlap.form.worst(of_overlap.means), of_overlap.shares)
         overlaps = np.minimum(overlaps, guessing_error(of_overlap.shares))
     limit = _bayes_limit(overlaps, inflation, of_overlap.shares, sample)
@@ -110,14 +107,14 @@ def _inflation(trial: Trial, sample: Sample) -> float:
     unsteady, total = trial.disagreement.sum(), rates @ (1 - rates)
     deviation = math.sqrt(rates @ ((1 - rates) / sample.units.sizes[:-1]))
     if len(rates) - 1 - rates.sum() <= 4 * deviation or unsteady > total:
-        return _MOST_INFLATION
+        return MOST_INFLATION
     return 1 + float(unsteady / total) if total else 1.0
 
 
 def _rule_figures(name: str, trial: Trial, draws: Draws, sample: Sample) -> RuleFigures:
     form, inflation = trial.ledger.form, _inflation(trial, sample)
     # A sample says so little of a sixth moment that its draws vary too little.
-    stretch = _MOST_INFLATION if form.order == 6 else inflation
+    stretch = MOST_INFLATION if form.order == 6 else inflation
     worst = form.worst(draws.means)
     worst[0] = np.maximum(worst[0], trial.errors / sample.table.counts)  # if a shape is false
 

@@ -10,10 +10,8 @@ from scipy.special import ndtr
 from cantelli.decisions.figures import Figure, RuleErrors
 from cantelli.limits.summary import disorder_limit, margin_limit, overlap_limit, scaled_limit
 from cantelli.model.arrays import Floats
+from cantelli.rules.hyperplane import CLEARANCE
 from cantelli.solvers.one_feature import FAR, beyond, in_units, likelier_interval, outside, overlap
-
-# A cut-off at the value of a class without spread could lose it all to a tie.
-_CLEARANCE = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +107,7 @@ class Markers:
 
     def _cutoff(self, distance: Floats) -> Floats:
         start, end = np.where(self.narrow, self.means[::-1], self.means)
-        clearance = np.maximum(_CLEARANCE * self.gap, np.spacing(np.abs(start)))
+        clearance = np.maximum(CLEARANCE * self.gap, np.spacing(np.abs(start)))
         distance = np.where(self.sds.all(axis=0), distance, np.maximum(distance, clearance))
         return np.where(self.gap > 0, start + np.sign(end - start) * distance, np.nan)
 

@@ -106,7 +106,9 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Whole-number weights count as repeats of a row, and others as its importance. Rows with
         the same value in ``groups`` share a fold, as do copied rows.
         """
-        rate, shrinkage = checked_goal(self.objective, self.false_alarm_rate), self._intensity()
+        vars(self).pop("_limits", None)  # a fit that fails leaves the model unfitted
+        rate = checked_goal(self.objective, self.false_alarm_rate, self.positive)
+        shrinkage = self._intensity()
         check_confidence(self.confidence)
         with _as_input_error():
             rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
@@ -214,8 +216,6 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 )
             quiet = 1 - positive_index(self.classes_.tolist(), self.positive)
             return Goal(np.eye(2)[quiet], False, half_space_margin(rate), quiet)
-        if self.positive is not None:
-            raise InputError("positive= goes with a false_alarm_rate. Give both, or neither.")
         if self.objective == "total":
             return Goal(costs * shares, True)
         return Goal(np.ones(len(costs)) if self.class_weight == "balanced" else costs, False)

@@ -13,20 +13,18 @@ import numpy as np
 from cantelli.audits.forms import Form, Heights, Margins
 from cantelli.estimator.duels import Duels, duels_of
 from cantelli.estimator.training import Rows
-from cantelli.limits.bootstrap import Draws, phantom_bootstrap, upper_percentile
+from cantelli.limits.bootstrap import MOST_INFLATION, Draws, phantom_bootstrap, upper_percentile
 from cantelli.model.arrays import Floats, Integers
 from cantelli.rules.hyperplane import CLEARANCE
 from cantelli.solvers.ellipsoid import ellipsoids
 
-# Each row helps to fit the rules that judge the others, which at most doubles a variance.
-_INFLATION = 2.0
 # With more rows than this, the bootstrap is a small part of the fit, and is not put off.
 _FEW_ROWS = 5000
 
 
 def judge(rows: Rows, folds: Integers, fitted: dict[int, Duels]) -> Floats:
     """Each row's margin, or certificate value. One that is never held out counts as lost."""
-    size = rows.codes.max() + 1
+    size = int(rows.codes.max()) + 1
     values = np.full(len(folds), -1.0 if size == 2 else 1.0)
     places, signs = duels_of(size)
     for fold, duels in fitted.items():
@@ -72,7 +70,7 @@ class Evidence:
         worst = form.worst(means[..., :-1] + means[..., -1:] * phantoms)
         shares = shares * (self.priors / shares[0])
         total, *per_class = (
-            min(upper_percentile(values, self.confidence, _INFLATION), 1.0)
+            min(upper_percentile(values, self.confidence, MOST_INFLATION), 1.0)
             for values in (np.vecdot(worst, shares) / shares.sum(axis=1), *worst.T)
         )
         return total, np.array(per_class)

@@ -131,7 +131,8 @@ class PublishedRows:
         cells = list(map(str, columns.categories(role))) if role else [""] * len(columns.lines)
         names, name = [], ""
         for row, (line, cell) in enumerate(zip(columns.lines, cells, strict=True)):
-            self._check_remark(line, cell)
+            if cell != name:
+                self._check_remark(line, cell)
             names.append(name := cell or name)
             if self._classes[row] == "" and not np.isnan(self._means[row]):
                 raise InputError(f"line {line} has a mean but no class. Fill it in.")

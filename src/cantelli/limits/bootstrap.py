@@ -12,6 +12,9 @@ import numpy as np
 
 from cantelli.model.arrays import Floats, Integers
 
+# In cross-fitting each row helps to fit the rules that judge the others. That at most doubles
+# a variance.
+MOST_INFLATION = 2.0
 _BATCH = 4000
 # So many groups for two classes get weights of their own. The rest are each too slight to
 # matter alone, and are drawn as one Gaussian sum, so that the cost is not rows times draws.

@@ -8,6 +8,7 @@ from sklearn import decomposition, linear_model, preprocessing, svm
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_selection import SelectorMixin
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
@@ -100,6 +101,8 @@ def _flatten(model: Any) -> Iterator[Any]:
     if type(model) is Pipeline:
         for _, step in model.steps:
             yield from _flatten(step)
+    elif type(model) in (GridSearchCV, RandomizedSearchCV) and hasattr(model, "best_estimator_"):
+        yield from _flatten(model.best_estimator_)
     elif model is not None and not (isinstance(model, str) and model == "passthrough"):
         yield model
 

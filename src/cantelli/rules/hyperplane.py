@@ -54,7 +54,7 @@ def minimax(
     array([0.1     , 0.307692])
     """
     require_class_moments(classes)
-    if (rate := checked_goal(objective, false_alarm_rate)) is not None:
+    if (rate := checked_goal(objective, false_alarm_rate, positive)) is not None:
         return _detector(classes, rate, positive_index(classes.labels, positive))
     if len(classes) > 2:
         return Rule.named_like(classes, safest_scores(classes, total=objective == "total"))
@@ -66,11 +66,13 @@ def minimax(
     return Rule.named_like(classes, against_zero(score))
 
 
-def checked_goal(objective: object, false_alarm_rate: object) -> float | None:
+def checked_goal(objective: object, false_alarm_rate: object, positive: object) -> float | None:
     """Refuse what names no form of the machine, and return the rate if there is one."""
     if not (isinstance(objective, str) and objective in ("largest", "total")):
         raise InputError(f"objective must be 'largest' or 'total'; got {objective!r}.")
     if false_alarm_rate is None:
+        if positive is not None:
+            raise InputError("positive= goes with a false_alarm_rate. Give both, or neither.")
         return None
     if objective == "total":
         raise InputError("objective='total' and false_alarm_rate set different goals. Give one.")
