@@ -154,3 +154,16 @@ def test_one_missing_label_among_many_is_refused(common, place, dtype):
     y[place] = None
     with pytest.raises(ct.InputError, match="missing"):
         encode(y, 3000, "y")
+
+
+@pytest.mark.parametrize("kind", [np.asarray, pd.DataFrame])
+def test_threads_give_the_tallies_of_one_pass(kind, monkeypatch, rng):
+    monkeypatch.setattr("cantelli.model.tally._PART_CELLS", 500)
+    X, y = rng.normal(size=(2000, 2)) + 1e6, np.arange(2000) // 700
+    classes = ct.ClassMoments.from_data(kind(X), y)
+    assert classes.counts.tolist() == [700, 700, 600]
+    for code in range(3):
+        np.testing.assert_allclose(classes[code].covariance, np.cov(X[y == code].T), atol=1e-12)
+    X[1999, 1] = np.nan
+    with pytest.raises(ct.InputError, match="row 1999, feature 1"):
+        ct.ClassMoments.from_data(kind(X), y)

@@ -106,7 +106,7 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Whole-number weights count as repeats of a row, and others as its importance. Rows with
         the same value in ``groups`` share a fold, as do copied rows.
         """
-        vars(self).pop("_limits", None)  # a fit that fails leaves the model unfitted
+        self.__dict__.pop("_limits", None)  # a fit that fails leaves the model unfitted
         rate = checked_goal(self.objective, self.false_alarm_rate, self.positive)
         shrinkage = self._intensity()
         check_confidence(self.confidence)

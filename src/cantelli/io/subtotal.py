@@ -17,6 +17,7 @@ from cantelli.io.survey import Survey
 from cantelli.model.arrays import Flags, Floats, Integers, positions
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.tally import Tally, tally_classes
+from cantelli.model.threads import one_blas_thread
 
 MOST_FEATURES = 10_000
 MOST_ENTRIES = 250_000_000  # of all the covariances: 2 GB
@@ -118,7 +119,8 @@ def require_room(features: int, classes: int) -> None:
 
 
 def subtotal_of(source: Source, request: Request, advance: Advance) -> Subtotal:
-    survey, labels, tallies = Scan(source, request).run(_tally, advance)
+    with one_blas_thread(len(source.names)):
+        survey, labels, tallies = Scan(source, request).run(_tally, advance)
     origin, names, profile, filled = source.origin, source.names, survey.profile, survey.filled
     notes: list[str] = []
     values = labels.originals  # in a frame, labels keep their type

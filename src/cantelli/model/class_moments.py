@@ -19,7 +19,7 @@ from cantelli.model.arrays import (
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.labels import Priors, as_priors, encode, per_class, require_classes
 from cantelli.model.moments import Moments
-from cantelli.model.tally import Tally, merge_tallies, tally_classes
+from cantelli.model.tally import Tally, merge_tallies, tally_in_threads
 
 
 class ClassMoments:
@@ -95,7 +95,7 @@ class ClassMoments:
         labels, codes = encode(y, table.shape[0], "y")
         require_classes(labels, np.bincount(codes).tolist(), 2, "have a covariance")
         try:
-            tallies = dict(zip(labels, tally_classes(table, codes).values(), strict=True))
+            tallies = dict(zip(labels, tally_in_threads(table, codes).values(), strict=True))
         except InputError:
             as_rows(X)  # names the cell, if one is at fault; looking first would cost a pass
             raise

@@ -1,21 +1,26 @@
 """The one accumulator: count, mean and scatter of rows, in a stable pass that merges."""
 
+import os
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import reduce
+from itertools import pairwise
 from operator import add
 from typing import Any, Self
 
 import numpy as np
 
-from cantelli.model.arrays import Floats, Integers, row_blocks
+from cantelli.model.arrays import Floats, Integers, Name, row_blocks
 from cantelli.model.errors import InputError, quoted
+from cantelli.model.threads import NARROW, one_blas_thread
 
 # So many cells of a class stay in cache between their copy and their product.
 _BLOCK_CELLS = 1 << 16
 # With more classes than this, blocks stop growing.
 _CROWD = 16
+_PART_CELLS, _MOST_PARTS = 1 << 22, 8
 _RANGE = 1e250
 
 
@@ -145,12 +150,24 @@ def tally_classes(X: Any, codes: Integers, weights: Floats | None = None) -> dic
         return {code: running[code].total() for code in sorted(running)}
 
 
+def tally_in_threads(X: Any, codes: Integers) -> dict[int, Tally]:
+    """`tally_classes`, on several cores if X is long. The cuts don't depend on their number."""
+    rows, width = X.shape
+    parts = min(rows * width // max(_PART_CELLS, 16 * (codes.max() + 1) * width**2), _MOST_PARTS)
+    if parts < 2 or width > NARROW:
+        return tally_classes(X, codes)
+    cuts = [slice(*ends) for ends in pairwise(np.arange(parts + 1) * rows // parts)]
+    with one_blas_thread(width), ThreadPoolExecutor(os.cpu_count()) as pool:
+        found = pool.map(lambda cut: tally_classes(getattr(X, "iloc", X)[cut], codes[cut]), cuts)
+        return merge_tallies(found)
+
+
 def _block_rows(width: int, classes: int) -> int:
     """Enough that each class's product outweighs the work of adding it to the rest."""
     return max(min(classes, _CROWD) * _BLOCK_CELLS // width, (classes + 2) * width)
 
 
-def merge_tallies(parts: Iterable[Mapping[Hashable, Tally]]) -> dict[Hashable, Tally]:
+def merge_tallies(parts: Iterable[Mapping[Name, Tally]]) -> dict[Name, Tally]:
     """Add up each label's tallies, and sort the labels. No digit depends on the parts' order."""
     by_label = defaultdict(list)
     for part in parts:
