@@ -33,7 +33,7 @@ bench-large: .venv/has-bench
 	$(BIN)/python -m benchmarks.large $(if $(LETTER),--letter $(LETTER))
 
 bench-streaming: .venv/has-bench
-	$(BIN)/python benchmarks/streaming.py
+	$(BIN)/python benchmarks/streaming.py --megabytes 300 3000 --features 100 3 --repeats 1
 
 coverage: .venv/has-package
 	$(BIN)/python benchmarks/studies/coverage_study.py
