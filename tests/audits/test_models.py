@@ -175,7 +175,7 @@ def test_copies_are_found_by_text_that_only_the_model_reads(rng):
 
 def test_a_search_is_read_by_its_best_model(rng):
     X, y = problems.labelled_rows(rng, [30, 30], 2)
-    search = GridSearchCV(LogisticRegression(), {"C": [0.1, 1]}, cv=2)
+    search = GridSearchCV(LogisticRegression(), {"fit_intercept": [True, False]}, cv=2)
     assert ct.audit(X, y, model=search)["model"].worst_case.assumes == "feature moments"
     with pytest.raises(ct.InputError, match="can't classify the held-out rows"):
         ct.audit(X, y, model=search.set_params(refit=False))

@@ -20,7 +20,8 @@ from cantelli.model.threads import NARROW, one_blas_thread
 _BLOCK_CELLS = 1 << 16
 # With more classes than this, blocks stop growing.
 _CROWD = 16
-_PART_CELLS, _MOST_PARTS = 1 << 22, 8
+# A thread gets enough cells that its buffers are small beside them.
+_PART_CELLS, _PARTS = 1 << 23, (8, 4, 2)
 _RANGE = 1e250
 
 
@@ -153,7 +154,8 @@ def tally_classes(X: Any, codes: Integers, weights: Floats | None = None) -> dic
 def tally_in_threads(X: Any, codes: Integers) -> dict[int, Tally]:
     """`tally_classes`, on several cores if X is long. The cuts don't depend on their number."""
     rows, width = X.shape
-    parts = min(rows * width // max(_PART_CELLS, 16 * (codes.max() + 1) * width**2), _MOST_PARTS)
+    most = rows * width // max(_PART_CELLS, 16 * (codes.max() + 1) * width**2)
+    parts = next((each for each in _PARTS if each <= most), 1)
     if parts < 2 or width > NARROW:
         return tally_classes(X, codes)
     cuts = [slice(*ends) for ends in pairwise(np.arange(parts + 1) * rows // parts)]
