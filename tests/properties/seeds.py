@@ -16,7 +16,7 @@ RARE = {
     "test_any_affine_map_leaves_a_region_bound": [4002258],  # a crest 1e16 deviations away
     "test_drift_covers_a_hard_region_and_more_never_lowers_it": [230],  # a bound that rounds to 1
     "test_drift_of_two": [2000021, 2000394, 2000571],  # very narrow classes, far from 0
-    "test_grid_bayes_of_more": [464],  # a solver's gap rounds below 0
+    "test_grid_bayes_of_more": [464, 7000974],  # a gap that rounds below 0; parallel walls
     "test_grid_bayes_of_two": [558, 590],  # a singular class beside a prior of 1e-9
     "test_grid_rule_of_two": [1002005],  # a support that is tangent to the boundary
     "test_hard_of_more": [234, 298],  # thin slabs among the rivals

@@ -27,7 +27,8 @@ class SetSums:
         slopes = tilts + offsets @ bends
         values = np.vecdot(slopes + tilts, offsets) + matrices[:, -1:, -1]
         terms = np.vecdot(offsets**2, bends.diagonal(axis1=1, axis2=2)[:, None]) + np.abs(values)
-        self._values = (values - doubt * terms).T
+        # A search rescales its matrices afterwards, which rounds these terms once more.
+        self._values = (values - caution**2 * doubt * terms).T
         self._slopes = slopes.transpose(1, 0, 2).copy()
 
     def minima(self, sets: Integers) -> Floats:
