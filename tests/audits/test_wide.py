@@ -50,3 +50,10 @@ def test_a_rare_class_is_not_lost_to_the_noise_in_its_mean(counts, rng):
     X = rng.normal(size=(len(y), 3000)) + 0.35 * (np.arange(3000) % 3 == y[:, None])
     for name in ("lda", "minimax"):
         assert max(each.held_out.estimate for each in ct.audit(X, y)[name].per_class) < 0.1
+
+
+def test_constant_features_tell_nothing_apart(rng):
+    X = np.tile(rng.random(300), (50, 1))
+    X[:, 0] = rng.normal(size=50)
+    ranking = ct.audit(X, np.repeat([0, 1], [37, 13])).rank_features()
+    assert set(ranking.auc.gaussian[1:]) == {0.5} and set(ranking.direction[1:]) == {"none"}

@@ -67,7 +67,7 @@ def wide_training(sample: Sample, gaps: Gaps) -> Iterator[Training]:
     folds, codes = np.repeat([(each.fold, each.code) for each in pieces], sizes, axis=0).T
     del pieces
     classes = (gaps.filled(rows[codes == code], 0) for code in range(len(sample.priors)))
-    marginals = np.stack([[own.mean(axis=0), own.var(axis=0, ddof=1)] for own in classes], axis=1)
+    marginals = np.stack([_marginals(own) for own in classes], axis=1)
     for fold in range(FOLDS):
         held = folds == fold
         span = Span.of(gaps.filled(rows[~held], fold), codes[~held])
@@ -81,6 +81,12 @@ def held_out_moments(rows: Floats, codes: Integers, held: Flags) -> ClassMoments
     members = (codes == code for code in range(codes.max() + 1))
     chosen = (np.flatnonzero(own & held if (own & held).any() else own) for own in members)
     return _unshrunk([Tally.of(rows, each) for each in chosen])
+
+
+def _marginals(rows: Floats) -> list[Floats]:
+    """Measured from a real row, a constant stays exact, and can't seem to tell classes apart."""
+    offsets = rows - rows[0]
+    return [rows[0] + offsets.mean(axis=0), offsets.var(axis=0, ddof=1)]
 
 
 def _projected(span: Span, fill: Callable[[Floats], Floats], rows: Floats) -> Floats:
