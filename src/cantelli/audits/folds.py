@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from cantelli.model.arrays import Floats, Integers
-from cantelli.model.errors import InputError
+from cantelli.model.errors import InputError, counted
 
 FOLDS = 5
 
@@ -62,7 +62,7 @@ def require_groups(
         count = np.count_nonzero(np.bincount(groups[codes == code]))
         if count < FOLDS:
             raise InputError(
-                f"class {label!r} has only {count} {kind}{'s' * int(count != 1)}, too few to "
+                f"class {label!r} has only {counted(int(count), kind)}, too few to "
                 f"cross-fit: each class needs at least {FOLDS}."
             )
 

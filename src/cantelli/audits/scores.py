@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Hashable
-from typing import get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +17,7 @@ from cantelli.model.arrays import Floats, as_floats
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.labels import Priors, positive_index, require_two
 from cantelli.model.table import Table
-from cantelli.proofs.shape_claim import Shape
+from cantelli.proofs.shape_claim import Shape, check_shape
 
 _ORDERS = (2, 4, 6)
 
@@ -106,8 +105,7 @@ def _assumption(order: object, shape: object) -> str:
         raise InputError(f"order must be 2, 4 or 6; got {order!r}.")
     if shape is None:
         return "score moments" + f" to order {order}" * (order != 2)
-    if shape not in get_args(Shape):
-        raise InputError(f"shape must be None or one of {quoted(get_args(Shape))}; got {shape!r}.")
+    check_shape(shape)
     if order != 2:
         raise InputError(f"a shape goes with two moments, not {order}. Choose one of the two.")
     return f"score moments, {shape}"

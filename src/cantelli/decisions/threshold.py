@@ -7,7 +7,7 @@ from cantelli.bounds.levels import Levels
 from cantelli.bounds.probability import region_bound
 from cantelli.bounds.region import region_limit
 from cantelli.decisions.search import last_safe
-from cantelli.model.arrays import as_rate
+from cantelli.model.arrays import LEAST_RATE, as_rate
 from cantelli.model.drift import Drift, as_drift, drift_factor, half_space_margin
 from cantelli.model.errors import InputError
 from cantelli.model.moments import Moments
@@ -15,8 +15,6 @@ from cantelli.model.quadratic import Quadratic
 from cantelli.proofs.bound import NEEDS_COUNTS, Bound
 from cantelli.proofs.certificate import Certificate
 from cantelli.proofs.witness import Witness
-
-_LEAST_RATE = 1e-100
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,7 +50,7 @@ class Threshold:
         if limit(0.0) > self.rate:
             return math.inf
         rate = last_safe(limit, self.rate, 0.0, self.rate, precision=1e-10)
-        return max(_solve(self._levels, max(rate, _LEAST_RATE), None).value, self.value)
+        return max(_solve(self._levels, max(rate, LEAST_RATE), None).value, self.value)
 
     def __float__(self) -> float:
         return self.value

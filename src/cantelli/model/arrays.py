@@ -19,7 +19,7 @@ Name = TypeVar("Name", bound=Hashable)
 
 EPS = 2.0**-52
 _FRAME_CELLS = 2**20
-_LEAST_RATE = 1e-100
+LEAST_RATE = 1e-100
 
 
 def rounding(size: int) -> float:
@@ -53,8 +53,8 @@ def as_rate(rate: object, name: str) -> float:
         raise InputError(
             f"{name} must be a fraction between 0 and 1, such as 0.01 for 1%; got {rate!r}."
         )
-    if float(rate) < _LEAST_RATE:
-        raise InputError(f"{name} must be at least {_LEAST_RATE:g}; got {rate!r}.")
+    if float(rate) < LEAST_RATE:
+        raise InputError(f"{name} must be at least {LEAST_RATE:g}; got {rate!r}.")
     return float(rate)
 
 

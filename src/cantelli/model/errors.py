@@ -24,3 +24,7 @@ def quoted(names: Iterable[object], *, most: int = 12) -> str:
     texts = [repr(name) for name in names]
     more = f" and {len(texts) - most} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + more
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * int(number != 1)}"

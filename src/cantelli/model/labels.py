@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cantelli.model.arrays import Floats, Integers, as_floats, positions, rounding
-from cantelli.model.errors import InputError, quoted
+from cantelli.model.errors import InputError, counted, quoted
 
 Priors: TypeAlias = ArrayLike | Mapping[Any, float] | None
 
@@ -71,18 +71,16 @@ def _distinct(array: NDArray[Any]) -> tuple[NDArray[Any], Integers]:
 def require_classes(labels: Sequence[Hashable], counts: Sequence[int], least: int, to: str) -> None:
     """Refuse a single class, and any class with fewer than ``least`` rows."""
     if len(labels) < 2:
-        found = f"only one class, {labels[0]!r}, with {_rows(counts[0])}" if labels else "no rows"
+        found = "no rows"
+        if labels:
+            found = f"only one class, {labels[0]!r}, with {counted(counts[0], 'row')}"
         raise InputError(f"the data has {found}. Two classes are needed.")
     for label, count in zip(labels, counts, strict=True):
         if count < least:
             raise InputError(
-                f"class {label!r} has only {_rows(count)}, too few to {to}: "
+                f"class {label!r} has only {counted(count, 'row')}, too few to {to}: "
                 f"each class needs at least {least}."
             )
-
-
-def _rows(count: int) -> str:
-    return f"{count} row{'s' * int(count != 1)}"
 
 
 def require_two(labels: Sequence[Hashable], job: str) -> None:

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
-from cantelli.model.errors import ProofError
+from cantelli.model.errors import InputError, ProofError, quoted
 from cantelli.model.moment_problem import MomentProblem
 from cantelli.model.polynomial import Number, Polynomial
 from cantelli.model.sequence import MomentSequence
@@ -18,6 +18,11 @@ from cantelli.proofs.measure import Measure
 from cantelli.proofs.positivity import DIP, stays_above
 
 Shape: TypeAlias = Literal["symmetric", "unimodal", "symmetric-unimodal"]
+
+
+def check_shape(shape: object) -> None:
+    if shape not in get_args(Shape):
+        raise InputError(f"shape must be None or one of {quoted(get_args(Shape))}; got {shape!r}.")
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,8 +1,9 @@
 """An audit in plain sentences, for the terminal and the page alike."""
 
 from cantelli.audits.result import Audit, RuleFigures, WorstCase
+from cantelli.model.errors import counted
 from cantelli.model.labels import beats
-from cantelli.report.words import called, counted, level, percent, printable
+from cantelli.report.words import called, level, percent, printable
 
 # Past so many classes, they get a table of their own.
 FEW_CLASSES = 5

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from cantelli.decisions.figures import Figure, RuleErrors, Setting
 from cantelli.decisions.moment_errors import MomentErrors
+from cantelli.model.errors import counted
 from cantelli.report.tables import Part, Row, Table, error_cells
-from cantelli.report.words import class_name, counted, level, percent, printable
+from cantelli.report.words import class_name, level, percent, printable
 
 
 def parts(errors: MomentErrors) -> list[Part]:

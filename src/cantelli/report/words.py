@@ -28,10 +28,6 @@ def called(rule: str) -> str:
     return "the model" if rule == "model" else rule
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
-
-
 def percent(fraction: float, *, up: bool = False) -> str:
     """A percentage that never shows a risk as none. Limits round ``up``."""
     if 0 < fraction < 0.001:

@@ -2,16 +2,15 @@
 
 import math
 from collections.abc import Iterable
-from typing import get_args
 
-from cantelli.model.errors import InputError, quoted
+from cantelli.model.errors import InputError
 from cantelli.model.polynomial import Polynomial
 from cantelli.model.rationals import Real, as_number
 from cantelli.model.sequence import MomentSequence, as_sequence
 from cantelli.proofs.bound import Bound
 from cantelli.proofs.interval_claim import IntervalClaim
 from cantelli.proofs.measure import Measure
-from cantelli.proofs.shape_claim import Shape, ShapeClaim
+from cantelli.proofs.shape_claim import Shape, ShapeClaim, check_shape
 from cantelli.univariate.extremal import Extremal
 from cantelli.univariate.shapes import ShapedTail
 
@@ -63,8 +62,7 @@ def largest_mass(
 
 
 def _require_shape(sequence: MomentSequence, shape: object) -> None:
-    if shape not in get_args(Shape):
-        raise InputError(f"shape must be None or one of {quoted(get_args(Shape))}; got {shape!r}.")
+    check_shape(shape)
     if sequence.order != 2 or sequence.support != (-math.inf, math.inf):
         raise InputError(
             f"a shape goes with the moments (1, m1, m2) and no support; got {sequence!r}. "
