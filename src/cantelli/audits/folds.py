@@ -11,48 +11,34 @@ FOLDS = 5
 
 
 def assign_folds(codes: Integers, groups: Integers, rng: np.random.Generator) -> Integers:
-    """Deal the groups out at random, so that every fold gets its share of each class."""
-    shuffled = rng.permutation(groups.max() + 1)
-    deal = _deal_two if codes.max() == 1 else _deal_many
-    return deal(codes, groups, shuffled)[groups]
+    """Deal the groups out at random, so that every fold gets its share of each class.
 
-
-def _deal_two(codes: Integers, groups: Integers, shuffled: Integers) -> Integers:
-    has_first, has_second = (np.bincount(groups, codes == code) > 0 for code in (0, 1))
-    # First class only, both, second class only: the groups of each class form one run.
-    kinds = has_second.astype(np.int8) - has_first
-    dealt = shuffled[np.argsort(kinds[shuffled], kind="stable")]
-    folds = np.empty(len(dealt), np.intp)
-    folds[dealt] = np.arange(len(dealt)) % FOLDS
-    return folds
-
-
-def _deal_many(codes: Integers, groups: Integers, shuffled: Integers) -> Integers:
-    """Groups that span classes go first, each to the fold where its classes are scarcest.
-
-    With such groups an even deal need not exist, and a fold may lack a class.
+    Groups that hold the same classes go round the folds, from where those are scarcest. If
+    groups span three or more classes, an even deal need not exist, and a fold may lack a class.
     """
     classes = codes.max() + 1
-    owners, held = np.divmod(np.unique(groups * classes + codes), classes)
+    cells = np.sort(groups * classes + codes)
+    owners, held = np.divmod(cells[np.diff(cells, prepend=-1) > 0], classes)
     spans, totals = np.bincount(owners), np.bincount(held)
     starts = np.cumsum(spans) - spans
+
+    # Those that span classes go first, by their rarest. A sum of square roots tells the sets apart.
+    kinds, spanning = held[starts], spans > 1
+    if spanning.any():
+        sets = np.add.reduceat(np.sqrt(held + np.pi), starts) % 1
+        turns = np.minimum.reduceat(totals[held], starts) + sets
+        kinds += len(distinct := np.unique(turns[spanning]))
+        kinds[spanning] = distinct.searchsorted(turns[spanning])
+    dealt = rng.permutation(len(spans))
+    dealt = dealt[kinds[dealt].astype(np.min_scalar_type(kinds.max())).argsort(kind="stable")]
+
     folds, loads = np.empty(len(spans), np.intp), np.zeros((classes, FOLDS))
-
-    spanning = shuffled[spans[shuffled] > 1]
-    rarest = np.minimum.reduceat(totals[held], starts)
-    for group in spanning[np.argsort(rarest[spanning], kind="stable")]:
-        own = held[starts[group] : starts[group] + spans[group]]
-        folds[group] = fold = np.argmin(1 / totals[own] ** 2 @ loads[own])
-        loads[own, fold] += 1
-
-    single = shuffled[spans[shuffled] == 1]
-    kinds = held[starts[single]]
-    for code in range(classes):
-        dealt = single[kinds == code]
-        emptiest_first = np.lexsort((loads.sum(axis=0), loads[code]))
-        folds[dealt] = emptiest_first[np.arange(len(dealt)) % FOLDS]
-        loads[code] += np.bincount(folds[dealt], minlength=FOLDS)
-    return folds
+    for alike in np.split(dealt, np.flatnonzero(np.diff(kinds[dealt])) + 1):
+        own = held[starts[alike[0]] :][: spans[alike[0]]]
+        scarcest_first = np.lexsort((loads.sum(axis=0), 1 / totals[own] ** 2 @ loads[own]))
+        folds[alike] = scarcest_first[np.arange(len(alike)) % FOLDS]
+        loads[own] += np.bincount(folds[alike], minlength=FOLDS)
+    return folds[groups]
 
 
 def require_groups(
