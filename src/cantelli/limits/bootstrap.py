@@ -16,9 +16,11 @@ from cantelli.model.arrays import Floats, Integers
 # a variance.
 MOST_INFLATION = 2.0
 _BATCH = 4000
-# So many groups for two classes get weights of their own. The rest are each too slight to
-# matter alone, and are drawn as one Gaussian sum, so that the cost is not rows times draws.
-_SEPARATE = 400
+# So many groups a class get weights of their own. The rest are each too slight to matter
+# alone, and are drawn as one Gaussian sum, so that the cost is not rows times draws.
+_SEPARATE = 64
+# Weights are drawn so many at a time, and stay in cache.
+_CELLS = 2**16
 
 
 class Draws(NamedTuple):
@@ -57,7 +59,7 @@ def phantom_bootstrap(
     draws = _BATCH * math.ceil(0.01 / (1 - confidence))
     sums = np.zeros((draws, classes, width + 1))
     for own, table in _tables([*centred, counts], classes, codes, groups):
-        separate = _SEPARATE * max(table.shape[1] // 2, 1)
+        separate = _SEPARATE * table.shape[1]
         drawn = _weighted_sums(table.reshape(len(table), -1), separate, draws, rng)
         sums[:, own] += drawn.reshape(draws, -1, width + 1)
 
@@ -76,7 +78,8 @@ def phantom_bootstrap(
 
 def upper_percentile(values: Floats, confidence: float, inflation: float = 1.0) -> float:
     """The limit from a figure's draws, stretched from their median if its variance is inflated."""
-    median, percentile = np.quantile(values[1:], [0.5, confidence])
+    ordered = np.sort(values[1:])
+    median, percentile = ordered[len(ordered) // 2], ordered[int(confidence * len(ordered))]
     return float(max(median + (percentile - median) * math.sqrt(inflation), values[0]))
 
 
@@ -85,19 +88,15 @@ def _tables(
 ) -> Iterator[tuple[slice, Floats]]:
     """Independent parts of the sample: their classes, and their sums by group and class.
 
-    With many classes, one table would be nearly all zeros, so only the groups that span
-    classes share one.
+    One table of all classes would be mostly zeros, so only the groups that span classes share one.
     """
-    if classes == 2:
-        yield slice(None), _table(columns, classes, codes, groups)
-        return
     some_class = np.empty(groups.max() + 1, np.intp)
     some_class[groups] = codes
     spanning = (np.bincount(groups, codes != some_class[groups]) > 0)[groups]
     parts = [(slice(code, code + 1), ~spanning & (codes == code)) for code in range(classes)]
-    for own, chosen in [*parts, (slice(0, classes), spanning)]:
-        if chosen.any():
-            renumbered = np.unique(groups[chosen], return_inverse=True)[1]
+    for own, flags in [*parts, (slice(0, classes), spanning)]:
+        if len(chosen := np.flatnonzero(flags)):
+            renumbered = np.cumsum(np.bincount(groups[chosen]) > 0)[groups[chosen]] - 1
             part = [column[chosen] for column in columns]
             yield own, _table(part, own.stop - own.start, codes[chosen] - own.start, renumbered)
 
@@ -124,7 +123,6 @@ def _weighted_sums(table: Floats, most: int, draws: int, rng: np.random.Generato
         variances, axes = np.linalg.eigh(bulk.T @ bulk)
         root = (axes * np.sqrt(variances.clip(0))) @ axes.T
         sums = (bulk.sum(axis=0) + rng.standard_normal(sums.shape) @ root) * norms
-    step = _BATCH if len(table) <= _SEPARATE else _BATCH // 20
-    for batch in sums.reshape(-1, step, table.shape[1]):
-        batch += rng.standard_exponential((step, len(table))) @ table
+    for batch in np.array_split(sums, math.ceil(draws * len(table) / _CELLS)):
+        batch += rng.standard_exponential((len(batch), len(table))) @ table
     return sums
