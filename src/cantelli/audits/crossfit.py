@@ -46,9 +46,9 @@ def cross_fit(
         overlap.add(code, entries, overlaps[fold][code](seen))
         for name, trial in trials.items():
             judge, before = judges[name][fold], judges[name][fold - 1]
-            wrong, evidence = judge(seen, code)
+            wrong, evidence, leads = judge(seen, code)
             trial.record(code, entries, wrong, evidence)
-            trial.leads.add(code, judge.leads(seen[some], code))
+            trial.leads.add(code, leads[some])
             trial.compare(fold, code, before.misses(seen_before, code) != wrong[some])
     return trials, overlap, marginals
 

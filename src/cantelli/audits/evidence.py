@@ -7,6 +7,7 @@ fresh rows estimates an upper bound on the worst case, without bias.
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,37 +22,49 @@ from cantelli.rules.hyperplane import minimax, minimax_and_overlap
 Evidence = Sequence[Callable[[Floats], Floats]]
 
 
+class Judged(NamedTuple):
+    """For each row: whether it is missed, the evidence, and its lead over each class."""
+
+    wrong: Flags
+    evidence: Floats
+    leads: Floats
+
+
 class Judge:
     """One rule of one fold, with the evidence on its worst case for each class."""
 
     def __init__(self, rule: Rule, training: ClassMoments) -> None:
         self._scores, self._units = rule.scores, _units(rule, training)
+        # Of two scores only the difference matters, and that costs half as much.
         self._lead = rule.scores[1] - rule.scores[0] if len(rule.scores) == 2 else None
-        self.form: Form
-        if self._lead is not None and rule.is_linear:
-            self.form, self._evidence = Margins(), _margins(self._lead, self._units[0, 1])
-        else:
-            self.form, self._evidence = Heights(), error_certificates(rule, training)
+        by_margins = self._lead is not None and rule.is_linear
+        self.form: Form = Margins() if by_margins else Heights()
+        self._certificates = None if by_margins else error_certificates(rule, training)
+
+    def __call__(self, rows: Floats, code: int) -> Judged:
+        leads = self._leads(rows, code)
+        wrong = _beaten(leads, code)
+        leads /= self._units[code, :, None]
+        if self._certificates is None:
+            return Judged(wrong, leads[1 - code], leads.T)
+        return Judged(wrong, np.maximum(self._certificates[code](rows), wrong), leads.T)
 
     def misses(self, rows: Floats, code: int) -> Flags:
-        if self._lead is not None:
-            return np.not_equal(self._lead.on_rows(rows) > 0, code)
-        wrong: Flags = np.argmax([score.on_rows(rows) for score in self._scores], axis=0) != code
-        return wrong
+        return _beaten(self._leads(rows, code), code)
 
-    def leads(self, rows: Floats, code: int) -> Floats:
-        """How far the class's own score is above each class's."""
-        scores = np.column_stack([score.on_rows(rows) for score in self._scores])
-        leads: Floats = (scores[:, [code]] - scores) / self._units[code]
+    def _leads(self, rows: Floats, code: int) -> Floats:
+        """How far the class's own score is above each class's, with a column for each row."""
+        if self._lead is None:
+            scores = np.array([score.on_rows(rows) for score in self._scores])
+        else:
+            scores = np.array([np.zeros(len(rows)), self._lead.on_rows(rows)])
+        leads: Floats = scores[code] - scores
         return leads
 
-    def __call__(self, rows: Floats, code: int) -> tuple[Flags, Floats]:
-        """Which rows are misclassified, and the evidence."""
-        evidence = self._evidence[code](rows)
-        if isinstance(self.form, Margins):
-            return evidence <= 0 if code else evidence < 0, evidence
-        wrong = self.misses(rows, code)
-        return wrong, np.maximum(evidence, wrong)
+
+def _beaten(leads: Floats, code: int) -> Flags:
+    """Ties go to the first class."""
+    return np.asarray((leads[:code] <= 0).any(axis=0) | (leads[code:] < 0).any(axis=0))
 
 
 def minimax_and_evidence(training: ClassMoments) -> tuple[Rule, Evidence]:
@@ -62,7 +75,8 @@ def minimax_and_evidence(training: ClassMoments) -> tuple[Rule, Evidence]:
     if len(training) > 2:
         return minimax(training), bayes_risks(training)
     rule, score = minimax_and_overlap(training)
-    return rule, _margins(score, _units(Rule(against_zero(score)), training)[0, 1])
+    unit = _units(Rule(against_zero(score)), training)[0, 1]
+    return rule, [partial(_scaled, score, sign * unit) for sign in (-1, 1)]
 
 
 def _units(rule: Rule, training: ClassMoments) -> Floats:
@@ -80,11 +94,6 @@ def _units(rule: Rule, training: ClassMoments) -> Floats:
         gaps = np.vecdot(normals, training.means - own.mean)
         squares[code] = np.vecdot(normals @ own.covariance, normals).clip(0) + gaps**2
     return np.where(squares + squares.T > 0, np.sqrt((squares + squares.T) / 2), 1.0)
-
-
-def _margins(score: Quadratic, unit: float) -> Evidence:
-    """Distances to the right side of a cut."""
-    return [partial(_scaled, score, sign * unit) for sign in (-1, 1)]
 
 
 def _scaled(score: Quadratic, unit: float, rows: Floats) -> Floats:

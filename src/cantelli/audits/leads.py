@@ -15,10 +15,12 @@ class Leads:
 
     def add(self, code: int, leads: Floats) -> None:
         """``leads`` has a column for each class, of which the rows' own is 0."""
-        for power, sums in enumerate(self._sums):
-            sums[code] += np.sum(leads**power, axis=0)
+        counts, sums, squares = self._sums[:, code]
+        counts += len(leads)
+        sums += leads.sum(axis=0)
+        squares += np.einsum("ij,ij->j", leads, leads)
         if leads.shape[1] == 2:
-            self._values[code].append(leads[:, 1 - code])
+            self._values[code].append(leads[:, 1 - code].copy())
 
     @property
     def rows(self) -> int:

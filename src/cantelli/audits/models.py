@@ -135,6 +135,5 @@ def _by_features(
         judge = Judge(rule, shrunk_classes(tallies, sample.priors))
         gaussian += gaussian_share(rule, held_out_moments(seen, codes, held), sample, fold)
         for code, own in enumerate(members):
-            evidence[own & held] = judge(seen[own & held], code)[1]
-            leads[own & held] = judge.leads(seen[own & held], code)
+            _, evidence[own & held], leads[own & held] = judge(seen[own & held], code)
     return judge.form, gaussian, evidence, leads
