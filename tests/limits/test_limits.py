@@ -17,10 +17,12 @@ def test_clopper_pearson(events, trials):
 @pytest.mark.parametrize("rows", [50, 2000])
 def test_bootstrap_matches_dirichlet_weights_on_every_row(rows, rng):
     values, codes = rng.lognormal(size=(2 * rows, 1)), np.repeat([0, 1], rows)
-    draws = phantom_bootstrap(values, np.full((2, 1), 40.0), codes, np.arange(2 * rows), 0.95, rng)
+    ones = np.ones(2 * rows)
+    draws = phantom_bootstrap(values.T, codes, np.arange(2 * rows), ones, np.ones(2), 0.95, rng)
+    means = draws.means(np.full((2, 1), 40.0))
     slow = rng.dirichlet(np.ones(rows + 1), 4000) @ np.append(values[:rows], 40.0)
-    assert draws.means[0, 0, 0] == pytest.approx(values[:rows].mean())
-    assert stats.ks_2samp(draws.means[1:, 0, 0], slow).pvalue > 1e-3
+    assert means[0, 0, 0] == pytest.approx(values[:rows].mean())
+    assert stats.ks_2samp(means[1:, 0, 0], slow).pvalue > 1e-3
     assert stats.kstest(draws.shares[1:, 1], stats.beta(rows + 1, rows).cdf).pvalue > 1e-3
 
 
@@ -30,14 +32,15 @@ def test_bootstrap_of_many_classes_matches_dirichlet_weights_on_every_group(span
     values, codes, index = rng.lognormal(size=(3, 600)), np.arange(3).repeat(600), np.arange(1800)
     groups = np.unique(np.where(index % 600 < spanning, index % 600, index), return_inverse=True)[1]
     values[1:, :spanning] = values[0, :spanning]
-    phantoms = np.full((3, 1), 9.0)
-    draws = phantom_bootstrap(values.reshape(-1, 1), phantoms, codes, groups, 0.95, rng)
+    columns = values.reshape(1, -1)
+    draws = phantom_bootstrap(columns, codes, groups, np.ones(1800), np.ones(3), 0.95, rng)
+    means = draws.means(np.full((3, 1), 9.0))
 
     weights = rng.standard_exponential((4000, groups.max() + 1))[:, groups].reshape(-1, 3, 600)
     phantom = rng.standard_exponential((4000, 3))
     slow = (np.vecdot(weights, values) + 9 * phantom) / (weights.sum(axis=2) + phantom)
     for mix in ([0, 0, 1], [1, 1, 1], [1, -1, 0]):
-        assert stats.ks_2samp(draws.means[1:, :, 0] @ mix, slow @ mix).pvalue > 1e-3
+        assert stats.ks_2samp(means[1:, :, 0] @ mix, slow @ mix).pvalue > 1e-3
 
 
 def test_limits_on_counted_priors_hold_for_all_classes_at_once(rng):

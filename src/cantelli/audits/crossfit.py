@@ -1,10 +1,10 @@
 """Fit the rules on four folds, and record how they fare on each row of the fifth."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
+from typing import NamedTuple
 
-from cantelli.audits.evidence import Judge, minimax_and_evidence
+from cantelli.audits.evidence import Evidence, Judge, minimax_and_evidence
 from cantelli.audits.fitted import Names
 from cantelli.audits.forms import Heights, Margins
 from cantelli.audits.ledger import Ledger, Trial
@@ -20,36 +20,40 @@ from cantelli.rules.discriminant import lda, qda
 _GAUSSIAN_POINTS = 2**12
 
 
+class _Fold(NamedTuple):
+    """What is kept of one fold's training, to judge its held-out rows."""
+
+    view: Callable[[Floats], Floats]
+    judges: dict[str, Judge]
+    overlap: Evidence
+
+
 def cross_fit(
-    sample: Sample, folds: Iterable[Training], names: Names
+    sample: Sample, trainings: Iterable[Training], names: Names
 ) -> tuple[dict[str, Trial], Ledger, Floats]:
     """Return a trial for each rule, the evidence on the Bayes error, and the marginals."""
-    trials: dict[str, Trial] = {}
-    judges: dict[str, list[Judge]] = defaultdict(list)
-    views, overlaps = [], []
-    for fold, training in enumerate(folds):
+    units, trials, folds = sample.units, dict[str, Trial](), []
+    for fold, training in enumerate(trainings):
         view, shrunk, held_out, marginals, span = training
-        views.append(view)
         minimax, on_overlap = minimax_and_evidence(shrunk)
-        overlaps.append(on_overlap)
-        for name, rule in {"lda": lda(shrunk), "qda": qda(shrunk), "minimax": minimax}.items():
-            judges[name].append(judge := Judge(rule, shrunk))
-            if not fold:
-                trials[name] = Trial.blank(sample.units, judge.form)
+        rules = {"lda": lda(shrunk), "qda": qda(shrunk), "minimax": minimax}
+        judges = {name: Judge(rule, shrunk) for name, rule in rules.items()}
+        folds.append(_Fold(view, judges, on_overlap))
+        trials = trials or {name: Trial.blank(units, each.form) for name, each in judges.items()}
+        for name, rule in rules.items():
             trials[name].gaussian[:] += gaussian_share(rule, held_out, sample, fold)
             trials[name].fitted.append(partial(names.rule, rule, span))
 
-    overlap = Ledger(sample.units, Margins() if len(sample.priors) == 2 else Heights())
+    overlap = Ledger(units.codes, units.counts, Margins() if len(sample.priors) == 2 else Heights())
     for fold, code, rows, entries in sample.pieces():
-        some = sample.some(fold, code)
-        seen, seen_before = views[fold](rows), views[fold - 1](rows[some])
-        overlap.add(code, entries, overlaps[fold][code](seen))
+        own, before, some = folds[fold], folds[fold - 1], sample.some(fold, code)
+        seen, seen_before = own.view(rows), before.view(rows[some])
+        overlap.add(code, entries, own.overlap[code](seen))
         for name, trial in trials.items():
-            judge, before = judges[name][fold], judges[name][fold - 1]
-            wrong, evidence, leads = judge(seen, code)
+            wrong, evidence, leads = own.judges[name](seen, code)
             trial.record(code, entries, wrong, evidence)
             trial.leads.add(code, leads[some])
-            trial.compare(fold, code, before.misses(seen_before, code) != wrong[some])
+            trial.compare(fold, code, before.judges[name].misses(seen_before, code) != wrong[some])
     return trials, overlap, marginals
 
 

@@ -1,7 +1,7 @@
 """From what happened to the held-out rows, to estimates with limits."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -21,7 +21,7 @@ from cantelli.audits.result import (
 )
 from cantelli.audits.sample import Sample
 from cantelli.limits.binomial import clopper_pearson
-from cantelli.limits.bootstrap import MOST_INFLATION, Draws, phantom_bootstrap, upper_percentile
+from cantelli.limits.bootstrap import MOST_INFLATION, phantom_bootstrap, upper_percentile
 from cantelli.model.arrays import Floats
 from cantelli.model.labels import guessing_error
 from cantelli.solvers.frontier import Frontier
@@ -37,20 +37,22 @@ def measure(
     cut: Cut | None = None,
 ) -> Audit:
     """Every figure of an audit. ``cut`` is given for scores that were fixed in advance."""
-    *of_rules, of_overlap = _draws([*(each.ledger for each in trials.values()), overlap], sample)
+    ledgers = [*(each.ledger for each in trials.values()), overlap]
+    (*of_rules, of_overlap), priors = _draws(ledgers, sample)
     rules = tuple(
-        _rule_figures(name, trial, draws, sample)
-        for (name, trial), draws in zip(trials.items(), of_rules, strict=True)
+        _rule_figures(name, trial, means, priors, sample)
+        for (name, trial), means in zip(trials.items(), of_rules, strict=True)
     )
     if isinstance(overlap.form, Margins):
         # The axis of worst overlap is a minimax normal, and as unsteady as that rule.
         like = trials["model" if cut else "minimax"]
-        overlaps, inflation = _score_overlaps(overlap.form, of_overlap), _inflation(like, sample)
+        inflation = _inflation(like, sample)
+        overlaps = _score_overlaps(overlap.form, of_overlap, priors)
     else:  # a class may take the certificate 1 instead, whatever the others have
         like, inflation = trials["lda"], MOST_INFLATION
-        overlaps = np.vecdot(overlap.form.worst(of_overlap.means), of_overlap.shares)
-        overlaps = np.minimum(overlaps, guessing_error(of_overlap.shares))
-    limit = _bayes_limit(overlaps, inflation, of_overlap.shares, sample)
+        overlaps = np.vecdot(overlap.form.worst(of_overlap), priors)
+        overlaps = np.minimum(overlaps, guessing_error(priors))
+    limit = _bayes_limit(overlaps, inflation, priors, sample)
     assumes = "score moments" if cut else like.assumes
     worst = WorstCase.judged(overlaps[0], limit, sample.guessing, assumes)
     # Guessing is a rule too, and on noise the best. A score's Gaussian error is not the features'.
@@ -75,23 +77,23 @@ def measure(
     )
 
 
-def _draws(ledgers: list[Ledger], sample: Sample) -> list[Draws]:
-    """One bootstrap for all the evidence."""
+def _draws(ledgers: list[Ledger], sample: Sample) -> tuple[list[Floats], Floats]:
+    """One bootstrap for all the evidence: the draws of each ledger's means, and of the priors."""
     units = sample.units
-    means, shares = phantom_bootstrap(
-        np.vstack([each.sums for each in ledgers]).T,
-        np.hstack([each.phantoms for each in ledgers]),
+    draws = phantom_bootstrap(
+        np.vstack([each.sums for each in ledgers]),
         units.codes,
         units.owners,
+        units.counts,
+        units.typical_rows,
         sample.confidence,
         sample.rng,
-        counts=units.counts,
-        phantom_rows=units.typical_rows,
     )
-    if not sample.priors_from_counts:
-        shares[:] = sample.priors
+    means = draws.means(np.hstack([each.phantoms for each in ledgers]))
     edges = np.cumsum([each.form.order for each in ledgers])[:-1]
-    return [Draws(part, shares) for part in np.split(means, edges, axis=2)]
+    if not sample.priors_from_counts:
+        draws.shares[:] = sample.priors
+    return np.split(means, edges, axis=2), draws.shares
 
 
 def _inflation(trial: Trial, sample: Sample) -> float:
@@ -111,16 +113,18 @@ def _inflation(trial: Trial, sample: Sample) -> float:
     return 1 + float(unsteady / total) if total else 1.0
 
 
-def _rule_figures(name: str, trial: Trial, draws: Draws, sample: Sample) -> RuleFigures:
+def _rule_figures(
+    name: str, trial: Trial, means: Floats, priors: Floats, sample: Sample
+) -> RuleFigures:
+    """``means`` and ``priors`` are drawn."""
     form, inflation = trial.ledger.form, _inflation(trial, sample)
     # A sample says so little of a sixth moment that its draws vary too little.
-    stretch = MOST_INFLATION if form.order == 6 else inflation
-    worst = form.worst(draws.means)
+    limit = partial(_limit, sample.confidence, MOST_INFLATION if form.order == 6 else inflation)
+    worst = form.worst(means)
     worst[0] = np.maximum(worst[0], trial.errors / sample.table.counts)  # if a shape is false
 
     def worst_case(values: Floats, counted: Estimate, guessing: float) -> WorstCase:
-        limit = _limit(values, sample.confidence, stretch, counted.limit)
-        return WorstCase.judged(values[0], limit, guessing, trial.assumes)
+        return WorstCase.judged(values[0], limit(counted, values), guessing, trial.assumes)
 
     held_out, per_class = _counted(trial.errors, inflation, sample)
     classes = tuple(
@@ -129,23 +133,22 @@ def _rule_figures(name: str, trial: Trial, draws: Draws, sample: Sample) -> Rule
             sample.table.labels, per_class, trial.gaussian.tolist(), worst.T, strict=True
         )
     )
-    total = worst_case(np.vecdot(worst, draws.shares), held_out, sample.guessing)
+    total = worst_case(np.vecdot(worst, priors), held_out, sample.guessing)
     gaussian = float(sample.priors @ trial.gaussian)
-    drifted = partial(_drifted_limit, form, draws, sample.confidence, stretch, held_out.limit)
+    drifted = partial(_drifted_limit, partial(limit, held_out), form, means, priors)
     return RuleFigures(
         name, held_out, gaussian, total, classes, tuple(trial.fitted), drifted, trial.leads
     )
 
 
-def _limit(values: Floats, confidence: float, inflation: float, counted: float) -> float:
-    return min(max(upper_percentile(values, confidence, inflation), counted), 1.0)
+def _limit(confidence: float, inflation: float, counted: Estimate, values: Floats) -> float:
+    return min(max(upper_percentile(values, confidence, inflation), counted.limit), 1.0)
 
 
 def _drifted_limit(
-    form: Form, draws: Draws, confidence: float, inflation: float, counted: float, shift: float
+    limit: Callable[[Floats], float], form: Form, means: Floats, priors: Floats, shift: float
 ) -> float:
-    totals = np.vecdot(form.worst(draws.means, shift), draws.shares)
-    return _limit(totals, confidence, inflation, counted)
+    return limit(np.vecdot(form.worst(means, shift), priors))
 
 
 def _counted(events: Floats, inflation: float, sample: Sample) -> tuple[Estimate, list[Estimate]]:
@@ -170,20 +173,20 @@ def _counted(events: Floats, inflation: float, sample: Sample) -> tuple[Estimate
     return Estimate(*(sample.priors @ [(e.estimate, e.limit) for e in joint]).tolist()), per_class
 
 
-def _score_overlaps(form: Margins, draws: Draws) -> Floats:
+def _score_overlaps(form: Margins, means: Floats, priors: Floats) -> Floats:
     """The worst-case Bayes error of one score, which is no less than all the features'."""
-    margins, variances = form.spread(draws.means)
+    margins, variances = form.spread(means)
     gaps = margins.sum(axis=1, keepdims=True).clip(0)  # the score was oriented without these rows
     variances = variances + 1e-30
-    overlaps: Floats = Frontier(gaps, variances[:, :1], variances[:, 1:]).overlap(*draws.shares.T)
+    overlaps: Floats = Frontier(gaps, variances[:, :1], variances[:, 1:]).overlap(*priors.T)
     return overlaps
 
 
-def _bayes_limit(overlaps: Floats, inflation: float, shares: Floats, sample: Sample) -> float:
+def _bayes_limit(overlaps: Floats, inflation: float, priors: Floats, sample: Sample) -> float:
     # The error can't pass that of guessing. As that has a corner at equal priors, which
     # percentiles round off, a complete overlap gets the limit of guessing itself.
     limit = partial(upper_percentile, confidence=sample.confidence, inflation=inflation)
-    if limit(overlaps / guessing_error(shares)) > 1 - 1e-9:
+    if limit(overlaps / guessing_error(priors)) > 1 - 1e-9:
         return sample.guessing_limit
     return min(limit(overlaps), sample.guessing_limit)
 

@@ -1,7 +1,9 @@
 """What is kept of the held-out rows: sums by entry, which don't grow with a long table."""
 
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -13,25 +15,35 @@ from cantelli.model.arrays import Flags, Floats, Integers
 
 
 class Ledger:
-    """The sums of the evidence's powers in each entry, and its extremes in each class."""
+    """The sums of the evidence's powers in each entry, and its extremes in each class.
 
-    def __init__(self, units: Units, form: Form) -> None:
-        self.form, self._units = form, units
-        self.sums = np.zeros((form.order, len(units.codes)))
-        self._lows, self._highs = np.full((2, len(units.members)), [[np.inf], [-np.inf]])
+    ``codes`` and ``counts`` are the class and the rows of each entry.
+    """
 
-    def add(self, code: int, entries: Integers, evidence: Floats) -> None:
+    def __init__(self, codes: Integers, counts: Floats, form: Form) -> None:
+        self.form, self._codes, self._totals = form, codes, np.bincount(codes, counts)
+        self.sums = np.zeros((form.order, len(codes)))
+        self._lows, self._highs = np.full((2, len(self._totals)), [[np.inf], [-np.inf]])
+
+    def add(
+        self, code: int, entries: Integers, evidence: Floats, weights: Floats | float = 1.0
+    ) -> None:
         self._lows[code] = min(self._lows[code], evidence.min())
         self._highs[code] = max(self._highs[code], evidence.max())
-        for power, sums in enumerate(self.sums, 1):
-            np.add.at(sums, entries, evidence**power)
+        for sums in self.sums:
+            np.add.at(sums, entries, weights := weights * evidence)
 
-    @property
+    def under(self, form: Form) -> "Ledger":
+        """The finished ledger, as read in another form of no higher order."""
+        other = copy.copy(self)
+        other.form, other.sums = form, self.sums[: form.order]
+        other.means = self.means[:, : form.order]
+        return other
+
+    @cached_property
     def means(self) -> Floats:
-        """Of each power, in each class."""
-        totals = [self.sums[:, chosen].sum(axis=1) for chosen in self._units.members]
-        means: Floats = totals / self._units.table.counts[:, None]
-        return means
+        """Of each power in each class, once all rows are in."""
+        return np.transpose([np.bincount(self._codes, sums) / self._totals for sums in self.sums])
 
     @property
     def phantoms(self) -> Floats:
@@ -65,9 +77,9 @@ class Trial:
 
     @classmethod
     def blank(cls, units: Units, form: Form, assumes: str = "feature moments") -> "Trial":
-        classes = len(units.members)
+        classes, ledger = len(units.members), Ledger(units.codes, units.counts, form)
         by_class, by_fold = np.zeros((2, classes)), np.zeros((2, FOLDS, classes))
-        return cls(Ledger(units, form), Leads(classes), assumes, *by_class, *by_fold)
+        return cls(ledger, Leads(classes), assumes, *by_class, *by_fold)
 
     def record(self, code: int, entries: Integers, wrong: Flags, evidence: Floats) -> None:
         self.errors[code] += np.count_nonzero(wrong)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from cantelli.audits.figures import measure
 from cantelli.audits.forms import Margins
 from cantelli.audits.inputs import labelled_table
-from cantelli.audits.ledger import Ledger, Trial
+from cantelli.audits.ledger import Trial
 from cantelli.audits.result import Audit, Cut
 from cantelli.audits.sample import Sample, dealt
 from cantelli.limits.binomial import clopper_pearson
@@ -83,11 +83,9 @@ def audit_score_table(
         # High powers keep their digits only about the class's own mean.
         edges = signs * (cut.threshold - centers) / reach
         trial = Trial.blank(sample.units, form := Margins(order, shape, edges), assumes)
-        overlap = Ledger(sample.units, Margins(edges=edges))
         for fold, code, rows, entries in sample.pieces():
             margins = signs[code] * (rows[:, 0] - centers[code]) / reach
             trial.record(code, entries, (rows[:, 0] > cut.threshold) != (signs[code] > 0), margins)
-            overlap.add(code, entries, margins)
             lead = signs[code] * (rows[sample.some(fold, code)] - cut.threshold)
             trial.leads.add(code, lead * (np.arange(2) != code))
 
@@ -97,6 +95,7 @@ def audit_score_table(
         notes.append(f"{cut.positive!r} scores lower on average. If it should, negate the scores.")
     if shape is not None:
         _require_possible(shape, trial, sample)
+    overlap = trial.ledger.under(Margins(edges=edges))
     return measure({"model": trial}, overlap, sample, notes, cut=cut)
 
 
@@ -138,8 +137,8 @@ def _centers(table: Table, threshold: float) -> tuple[Floats, float]:
     means, reach, missing = np.zeros(2), 0.0, 0
     for rows, codes, _ in table.blocks():
         means += np.bincount(codes, rows[:, 0], 2) / table.counts
-        reach = max(reach, float(np.abs(rows - threshold).max()))
-        missing += int(np.isnan(rows).sum())
+        reach = max(reach, float(rows.max()) - threshold, threshold - float(rows.min()))
+        missing += int(np.count_nonzero(np.isnan(rows)))
     if missing:
         raise InputError(
             f"{table.features[0]!r} is missing in {missing} of the rows, and a score can't be "

@@ -239,10 +239,8 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             f"{4 / rate:.0f}, and more for a useful detector.",
             stacklevel=3,
         )
-        self.coef_, self.intercept_ = (
-            np.zeros((1, self.n_features_in_)),
-            np.array([2.0 * quiet - 1]),
-        )
+        self.coef_ = np.zeros((1, self.n_features_in_))
+        self.intercept_ = np.array([2.0 * quiet - 1])
         return replace(evidence, values=np.where(own, 1.0, -1.0), shift=0.0)
 
 

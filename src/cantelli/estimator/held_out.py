@@ -4,13 +4,16 @@ Two classes are judged by their margins. With more, a class wins the vote if it 
 duels, so it is judged by a certificate that is at least 1 wherever it loses one.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from cantelli.audits.forms import Form, Heights, Margins
+from cantelli.audits.forms import Heights, Margins
+from cantelli.audits.ledger import Ledger
+from cantelli.decisions.search import last_safe
 from cantelli.estimator.duels import Duels, duels_of
 from cantelli.estimator.training import Rows
 from cantelli.limits.bootstrap import MOST_INFLATION, Draws, phantom_bootstrap, upper_percentile
@@ -31,9 +34,8 @@ def judge(rows: Rows, folds: Integers, fitted: dict[int, Duels]) -> Floats:
         coefficients, intercepts = duels.hyperplanes()
         held = np.flatnonzero(folds == fold)
         if size == 2:
-            values[held] = (rows.X[held] @ coefficients[0] + intercepts) * signs[
-                rows.codes[held], 0
-            ]
+            scores = rows.X[held] @ coefficients[0] + intercepts
+            values[held] = scores * signs[rows.codes[held], 0]
             continue
         normals = duels.normals[places] * signs[..., None]
         leads = duels.leads[places, (signs > 0) * 1]
@@ -61,14 +63,14 @@ class Evidence:
     shift: float = 0.0
 
     def errors(self) -> Floats:
-        return self._form.worst(self._means)
+        ledger = self._shifted
+        return ledger.form.worst(ledger.means)
 
     def limits(self) -> tuple[float, Floats]:
         """The upper limits on the total, and on each class's worst case."""
-        form, (means, shares) = self._form, self._draws
-        phantoms = form.phantoms(self._means, *self._range)[:, None] ** np.arange(1, form.order + 1)
-        worst = form.worst(means[..., :-1] + means[..., -1:] * phantoms)
-        shares = shares * (self.priors / shares[0])
+        ledger, draws = self._shifted, self._draws
+        worst = ledger.form.worst(draws.means(ledger.phantoms))
+        shares = draws.shares * (self.priors / draws.shares[0])
         total, *per_class = (
             min(upper_percentile(values, self.confidence, MOST_INFLATION), 1.0)
             for values in (np.vecdot(worst, shares) / shares.sum(axis=1), *worst.T)
@@ -77,52 +79,40 @@ class Evidence:
 
     def meet(self, rate: float, quiet: int) -> bool:
         """Move the cut as near to one class as its limit allows. False if nowhere is far enough."""
-        away = 1 - 2 * quiet
+        away, mean = 1 - 2 * quiet, float(self._ledger.means[quiet, 0])
 
-        def is_safe(distance: float) -> bool:
+        def limit(log_distance: float) -> float:
             # It stops where the other class's rows that were never held out are still lost.
-            self.shift = away * max(distance - float(self._means[quiet, 0]), -1.0)
-            return bool(self.limits()[1][quiet] <= rate)
+            self.shift = away * max(math.exp(log_distance) - mean, -1.0)
+            return float(self.limits()[1][quiet])
 
-        near, far = CLEARANCE, 1 / CLEARANCE
-        while far > near * (1 + 1e-4):
-            middle = (near * far) ** 0.5
-            near, far = (near, middle) if is_safe(middle) else (middle, far)
-        return is_safe(far)
+        near = math.log(CLEARANCE)
+        if limit(-near) > rate:
+            return False
+        return limit(last_safe(limit, rate, -near, near, precision=1e-4)) <= rate
+
+    @cached_property
+    def _ledger(self) -> Ledger:
+        ledger = Ledger(self.codes, self.weights, Margins() if len(self.priors) == 2 else Heights())
+        for code in range(len(self.priors)):
+            own = np.flatnonzero(self.codes == code)
+            ledger.add(code, own, self.values[own], self.weights[own])
+        return ledger
 
     @property
-    def _form(self) -> Form:
-        return Margins(edges=np.array([-1, 1]) * self.shift) if len(self.priors) == 2 else Heights()
-
-    def _columns(self) -> list[Floats]:
-        return [self.weights * self.values**power for power in range(1, self._form.order + 1)]
-
-    @cached_property
-    def _means(self) -> Floats:
-        sums = np.array([np.bincount(self.codes, column) for column in self._columns()])
-        return (sums / np.bincount(self.codes, self.weights)).T
-
-    @cached_property
-    def _range(self) -> Floats:
-        own = (self.values[self.codes == code] for code in range(len(self.priors)))
-        return np.array([(each.min(), each.max()) for each in own]).T
+    def _shifted(self) -> Ledger:
+        edges = np.array([-1, 1]) * self.shift
+        return self._ledger.under(Margins(edges=edges)) if self.shift else self._ledger
 
     @cached_property
     def _draws(self) -> Draws:
-        """The last column is the phantom's share, so that it can be placed after the draws."""
-        columns, size = [*self._columns(), np.zeros(len(self.codes))], len(self.priors)
+        codes, groups, weights = self.codes, self.groups, self.weights
         # A phantom weighs as much as the group that a typical row is in.
-        cells = np.unique_inverse(self.groups * size + self.codes).inverse_indices
-        masses = self.weights * np.bincount(cells, self.weights)[cells]
+        cells = np.unique_inverse(groups * len(self.priors) + codes).inverse_indices
+        masses = np.bincount(codes, weights * np.bincount(cells, weights)[cells])
+        typical = masses / np.bincount(codes, weights)
         return phantom_bootstrap(
-            np.transpose(columns),
-            np.tile(np.eye(len(columns))[-1], (size, 1)),
-            self.codes,
-            self.groups,
-            self.confidence,
-            self.rng,
-            counts=self.weights,
-            phantom_rows=np.bincount(self.codes, masses) / np.bincount(self.codes, self.weights),
+            self._ledger.sums, codes, groups, weights, typical, self.confidence, self.rng
         )
 
 

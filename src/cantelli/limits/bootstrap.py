@@ -24,56 +24,60 @@ _CELLS = 2**16
 
 
 class Draws(NamedTuple):
-    """For each draw and class: the mean of each column, and the class's share of the rows.
+    """Each has an entry for each draw and class.
 
     Draw 0 is the sample itself, so that estimates and limits come from one formula.
+
+    Attributes
+    ----------
+    real : what the real rows add to the mean of each column
+    phantom : the phantom's share of the class
+    shares : the class's share of the rows
     """
 
-    means: Floats
+    real: Floats
+    phantom: Floats
     shares: Floats
+
+    def means(self, phantoms: Floats) -> Floats:
+        """The mean of each column, given the phantom row of each class."""
+        return self.real + self.phantom[..., None] * phantoms
 
 
 def phantom_bootstrap(
     columns: Floats,
-    phantoms: Floats,
     codes: Integers,
     groups: Integers,
+    counts: Floats,
+    phantom_rows: Floats,
     confidence: float,
     rng: np.random.Generator,
-    *,
-    counts: Floats | None = None,
-    phantom_rows: Floats | None = None,
 ) -> Draws:
     """Give every group, and each class's phantom, a flat Dirichlet weight.
 
-    ``columns`` has a row for each row of data, and ``phantoms`` one for each class. With
-    ``counts``, each of its rows is the sum of so many. A phantom weighs ``phantom_rows``.
+    Each of the ``columns`` has a value for each entry, which is the sum of ``counts`` rows of
+    one class and group. A class's phantom weighs ``phantom_rows``.
     """
-    classes, width = phantoms.shape
-    counts = np.ones(len(codes)) if counts is None else counts
     totals = np.bincount(codes, counts)
-    centers = np.transpose([np.bincount(codes, column) / totals for column in columns.T])
-    centred = [
-        column - counts * center[codes] for column, center in zip(columns.T, centers.T, strict=True)
-    ]
-    draws = _BATCH * math.ceil(0.01 / (1 - confidence))
-    sums = np.zeros((draws, classes, width + 1))
+    centers = np.array([np.bincount(codes, column) / totals for column in columns])
+    centred = [own - counts * center[codes] for own, center in zip(columns, centers, strict=True)]
+    draws, classes = _BATCH * math.ceil(0.01 / (1 - confidence)), len(totals)
+    sums = np.zeros((1 + draws, classes, len(columns) + 1))
+    sums[0, :, -1] = totals
     for own, table in _tables([*centred, counts], classes, codes, groups):
-        separate = _SEPARATE * table.shape[1]
-        drawn = _weighted_sums(table.reshape(len(table), -1), separate, draws, rng)
-        sums[:, own] += drawn.reshape(draws, -1, width + 1)
+        drawn = _weighted_sums(
+            table.reshape(len(table), -1), _SEPARATE * table.shape[1], draws, rng
+        )
+        sums[1:, own] += drawn.reshape(draws, *table.shape[1:])
 
-    phantom_weights = rng.standard_exponential((draws, classes))
-    phantom_weights *= 1.0 if phantom_rows is None else phantom_rows
-    sums += phantom_weights[..., None] * np.column_stack([phantoms - centers, np.ones(classes)])
-
+    phantom = np.vstack([np.zeros(classes), rng.standard_exponential((draws, classes))])
+    phantom *= phantom_rows
+    masses = sums[..., -1] + phantom
     # Like an exact binomial limit, the shares lean one row away from the commonest class.
-    masses = sums[..., -1].copy()
-    commonest = totals.argmax()
-    masses[:, commonest] -= phantom_weights[:, commonest]
-    means = centers + sums[..., :-1] / sums[..., -1:]
-    masses = np.vstack([totals, masses])
-    return Draws(np.concatenate([centers[None], means]), masses / masses.sum(axis=1, keepdims=True))
+    shares = masses - phantom * (np.arange(classes) == totals.argmax())
+    phantom /= masses
+    real = centers.T * (1 - phantom[..., None]) + sums[..., :-1] / masses[..., None]
+    return Draws(real, phantom, shares / shares.sum(axis=1, keepdims=True))
 
 
 def upper_percentile(values: Floats, confidence: float, inflation: float = 1.0) -> float:
