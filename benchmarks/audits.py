@@ -6,9 +6,10 @@ import numpy as np
 from scipy.stats import bootstrap
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import cross_val_score, cross_validate
 
 import cantelli as ct
+from benchmarks import peers
 from benchmarks.harness import Floor, Peer, Topic, within
 from benchmarks.inputs import labelled_rows
 
@@ -30,6 +31,27 @@ def held_out_errors(X, y, *models):
 def rows(rng, shape, classes=2):
     X, y = labelled_rows(rng, *shape, classes)
     return lambda: ct.audit(X, y)["lda"].held_out.estimate, partial(held_out_errors, X, y)
+
+
+BY_HAND = Peer("scikit-learn, and CVXPY for each fold's worst case", within(0.05))
+
+
+@topic.race("`audit`, 10 classes", BY_HAND, [(2000, 10)], classes=10)
+@topic.race("`audit`, 3 classes", BY_HAND, [(500, 10)], classes=3)
+@topic.race("`audit`", BY_HAND, [(500, 30)])
+def rows_by_hand(rng, shape, classes=2):
+    """The peer still has no minimax rule, Gaussian errors, Bayes error or limits."""
+    X, y = labelled_rows(rng, *shape, classes)
+
+    def by_hand():
+        for model in QuadraticDiscriminantAnalysis(), LinearDiscriminantAnalysis():
+            folds = cross_validate(model, X, y, cv=5, return_estimator=True, return_indices=True)
+            for fitted, kept in zip(folds["estimator"], folds["indices"]["train"], strict=True):
+                own = ct.ClassMoments.from_data(X[kept], y[kept])
+                peers.rule_error(ct.rules.from_estimator(fitted), own.means, own.covariances)
+        return 1 - folds["test_score"].mean()
+
+    return lambda: ct.audit(X, y)["lda"].held_out.estimate, by_hand
 
 
 @topic.race("`audit` of a logistic model", HELD_OUT, [(500, 30), (50_000, 20)])

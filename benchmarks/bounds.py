@@ -83,18 +83,12 @@ def error_beside_cvxpy(rng, size, build=ct.rules.lda):
     means, covariances = wishart_classes(rng, count, d, 4 * np.sqrt(d))
     rule = build(ct.ClassMoments(means, covariances))
 
-    def class_error(own, *moments):
-        leads = [other - own for other in rule.scores if other is not own]
-        forms = [(np.zeros((d, d)) if q.A is None else q.A, q.b, q.c) for q in leads]
-        regions = [peers.whitened(*form, *moments) for form in forms]
-        return peers.union(regions, solver="SCS", eps=1e-3)
-
     def job():
         bound = ct.worst_case_error(rule, ct.ClassMoments(means, covariances), tolerance=1e-3)
         assert bound.upper - bound.lower <= 1e-3
         return bound.upper
 
-    return job, lambda: np.mean(list(map(class_error, rule.scores, means, covariances)))
+    return job, partial(peers.rule_error, rule, means, covariances)
 
 
 @topic.race("`worst_case_bayes_error` and `verify()`", CONIC, [(2, 5), (2, 300)], then=verified)

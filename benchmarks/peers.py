@@ -41,6 +41,18 @@ def union(regions, **solver):
     return union_program(regions).solve(**solver)
 
 
+def rule_error(rule, means, covariances):
+    """A rule's worst case on equally likely classes, to 1e-3."""
+
+    def class_error(own, mean, covariance):
+        leads = [other - own for other in rule.scores if other is not own]
+        forms = [(0 * covariance if q.A is None else q.A, q.b, q.c) for q in leads]
+        regions = [whitened(*form, mean, covariance) for form in forms]
+        return union(regions, solver="SCS", eps=1e-3)
+
+    return np.mean(list(map(class_error, rule.scores, means, covariances)))
+
+
 def minimax_error(means, covariances, **solver):
     """The least worst-case error of a hyperplane, from the point where two ellipsoids touch."""
     point, radius = cp.Variable(means.shape[1]), cp.Variable()
