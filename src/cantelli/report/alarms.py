@@ -6,7 +6,7 @@ from cantelli.decisions.alarms import Alarm, Alarms, Side
 from cantelli.decisions.figures import Figure
 from cantelli.report import terminal
 from cantelli.report.tables import Row, Table, bases, success_cells
-from cantelli.report.words import class_name, level, printable, short_number, success
+from cantelli.report.words import FEW_CLASSES, class_name, level, printable, short_number, success
 
 _METHODS = {
     "order_statistic": "order statistic",
@@ -77,8 +77,8 @@ def _setting(alarms: Alarms) -> str:
 
 
 def _side(side: Side) -> str:
-    names = ", ".join(map(class_name, side.labels[:5])) or "all"
-    names += f" and {len(side.labels) - 5} more" * (len(side.labels) > 5)
+    names = ", ".join(map(class_name, side.labels[:FEW_CLASSES])) or "all"
+    names += f" and {len(side.labels) - FEW_CLASSES} more" * (len(side.labels) > FEW_CLASSES)
     return names if side.rows is None else f"{names} ({side.rows} rows)"
 
 

@@ -3,7 +3,7 @@
 from cantelli.audits.result import Audit, ClassFigures, Estimate, RuleFigures
 from cantelli.report import findings
 from cantelli.report.tables import Part, Row, Table
-from cantelli.report.words import percent, printable
+from cantelli.report.words import FEW_CLASSES, percent, printable
 
 _TITLES = ["Held-out\nerror", "\nlimit", "If\nGaussian", "Worst\ncase", "\nlimit"]
 
@@ -30,7 +30,7 @@ def rule_table(audit: Audit) -> Table:
     rows, bayes = [], audit.bayes
     for rule in audit.rules:
         rows.append(_row(rule.name, rule))
-        if len(audit.classes) <= findings.FEW_CLASSES:
+        if len(audit.classes) <= FEW_CLASSES:
             rows += [_row(printable(each.label), each) for each in rule.per_class]
     cells = ["Bayes error", "", "", percent(bayes.gaussian), *_cells(bayes.worst_case)]
     rows.append(Row(cells, not bayes.worst_case.informative, apart=True))
@@ -47,7 +47,7 @@ def one_rule(rule: RuleFigures) -> list[Part]:
 
 def class_parts(audit: Audit) -> list[Part]:
     """The classes, if they are too many for the table of rules."""
-    if len(audit.classes) <= findings.FEW_CLASSES:
+    if len(audit.classes) <= FEW_CLASSES:
         return []
     kept = 5 - len(audit.rules)  # a fourth rule needs the room of the priors
     titles = ["\nRows", "\nPrior"][:kept]

@@ -3,10 +3,7 @@
 from cantelli.audits.result import Audit, RuleFigures, WorstCase
 from cantelli.model.errors import counted
 from cantelli.model.labels import beats
-from cantelli.report.words import called, level, percent, printable
-
-# Past so many classes, they get a table of their own.
-FEW_CLASSES = 5
+from cantelli.report.words import FEW_CLASSES, called, level, percent, printable
 
 
 def headline(audit: Audit, rule: RuleFigures) -> str:

@@ -13,10 +13,19 @@ from cantelli.report import plots
 from cantelli.report.canvas import as_svg
 from cantelli.report.html import Heat, Picture, Section, Terms, Tile
 from cantelli.report.tables import Part, Row, Table
-from cantelli.report.words import called, class_name, clipped, level, percent, printable
+from cantelli.report.words import (
+    FEW_CLASSES,
+    called,
+    class_name,
+    clipped,
+    level,
+    percent,
+    printable,
+    steps_up,
+)
 
-# More would not fit a page, and fewer need no list of the worst pairs.
-_MOST_CLASSES, _FEW_CLASSES, _PAIRS = 26, 5, 8
+# More would not fit a page.
+_MOST_CLASSES, _PAIRS = 26, 8
 
 _RULES = {
     "lda": "Linear discriminant analysis: straight boundaries, as if the classes had one spread.",
@@ -103,9 +112,9 @@ def confusion(table: Floats, labels: Sequence[Hashable], rule: str, assumes: str
     kept = np.sort(np.argsort(-(table + table.T).max(axis=1), kind="stable")[:_MOST_CLASSES])
     if len(kept) < len(names):
         text += f" These are the {len(kept)} most confused classes of {len(names)}."
-    percentages = np.ceil((100 * table[np.ix_(kept, kept)]).round(6)).astype(int).tolist()
+    percentages = [[steps_up(table[row, column], 0.01) for column in kept] for row in kept]
     parts: list[Part | Heat] = [text, Heat([names[index] for index in kept], percentages)]
-    if len(names) > _FEW_CLASSES:
+    if len(names) > FEW_CLASSES:
         pairs = Table("The worst pairs", [], ["At worst"])
         for index in np.argsort(-table, axis=None, kind="stable")[:_PAIRS].tolist():
             true, rival = (class_name(labels[each]) for each in divmod(index, len(names)))

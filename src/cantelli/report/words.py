@@ -5,6 +5,8 @@ import unicodedata
 
 # Persian and emoji are written with these.
 _JOINERS = "\u200c\u200d"
+# Past so many, classes are summed up rather than listed.
+FEW_CLASSES = 5
 
 
 def printable(text: object) -> str:
@@ -28,11 +30,16 @@ def called(rule: str) -> str:
     return "the model" if rule == "model" else rule
 
 
+def steps_up(value: float, step: float) -> int:
+    """The fewest steps that reach ``value``. An excess that is only rounding takes none."""
+    return math.ceil(round(value / step, 6))
+
+
 def percent(fraction: float, *, up: bool = False) -> str:
     """A percentage that never shows a risk as none. Limits round ``up``."""
     if 0 < fraction < 0.001:
         return "<0.1%"
-    return f"{math.ceil(round(fraction * 1000, 6)) / 1000 if up else fraction:.1%}"
+    return f"{steps_up(fraction, 0.001) / 1000 if up else fraction:.1%}"
 
 
 def success(fraction: float, *, down: bool = False) -> str:
@@ -60,7 +67,7 @@ def short_number(value: float, down: float, up: float) -> str:
 
 
 def _floored(fraction: float) -> float:
-    return math.floor(round(fraction * 1000, 6)) / 1000
+    return -steps_up(-fraction, 0.001) / 1000
 
 
 def _is_shown(character: str) -> bool:
