@@ -3,9 +3,10 @@
 Any solve's polynomials hold everywhere, so their highest means bound the worst case from above.
 A solve at moments within the drift bounds it from below. The means first climb the polynomials'
 slopes. If that leaves a gap, the moments become mixtures of drifted ones, which no witness may
-have, but whose polynomials guard every direction at once (Frank and Wolfe's method).
+have. The value is concave in those, and at its top the polynomials are the best that there are.
 """
 
+import dataclasses
 import math
 from collections.abc import Callable, Sequence
 from typing import Generic, Protocol, TypeVar
@@ -15,13 +16,16 @@ import numpy as np
 from cantelli.bounds.budget import Budget
 from cantelli.model.arrays import Floats
 from cantelli.model.drift import Drift
+from cantelli.model.linalg import eigh
 from cantelli.model.moments import Moments
 from cantelli.proofs.certificate import Certificate
-from cantelli.proofs.drift_claims import highest_mean, padded
+from cantelli.proofs.checks import whitened
+from cantelli.proofs.set_sums import with_rounding
+from cantelli.solvers.ascent import ascend
+from cantelli.solvers.ball import ball_top
 
-_CLIMBS, _MIXTURES = 8, 10
-# A gap this narrow is not worth another solve.
-_NARROW = 1e-5
+_CLIMBS, _MIXTURES = 8, 60
+NARROW = 1e-5  # a gap that is not worth another solve
 
 
 class Solved(Protocol):
@@ -42,73 +46,87 @@ class DriftSearch(Generic[S]):
         classes: Sequence[Moments],
         weights: Floats,
         drift: Drift,
+        budget: Budget,
         upper: float,
     ) -> None:
-        self._solve, self._classes, self._weights, self._drift = solve, classes, weights, drift
+        self._solve, self._classes, self._weights = solve, classes, weights
+        self._drift, self._budget, self._highest = drift, budget, 0.0
         self.upper, self.per_class = upper, weights
         self.proof: tuple[Certificate, ...] | None = None
 
-    def run(self, starts: list[list[Floats]], budget: Budget) -> S:
-        """Return the worst solve of all. Each start holds a whitened shift for each class."""
-        starts = starts[: None if self._drift.shift and not budget.is_spent else 1]
-        visits = ((start, self._visit(start, _squares(start))) for start in starts)
-        moves, (lower, worst, slopes, tops) = max(visits, key=lambda visit: visit[1][0])
-        enough, share = 1 + max(budget.tolerance, _NARROW), 1.0
-        for _ in range(_CLIMBS if self._drift.shift else 0):
-            if self.upper <= lower * enough or budget.is_spent:
-                return worst
-            aims = [self._longest(slope, move) for slope, move in zip(slopes, moves, strict=True)]
-            trial = _mixed(moves, aims, share)
-            found = self._visit(trial, _squares(trial))
-            value = found[0]
-            if lower <= value <= lower * (1 + _NARROW / 10):
-                break
-            if value > lower:
-                moves, (lower, worst, slopes, tops) = trial, found
-            else:
-                share /= 2
+    @property
+    def is_done(self) -> bool:
+        """Whether no polynomials could do better, or no further solve should begin."""
+        enough = self._highest * (1 + max(self._budget.tolerance, NARROW))
+        return self.upper <= enough or not self._drift.shift or self._budget.is_spent
 
-        spreads, highest, share = _squares(moves), lower, 0.25
-        for _ in range(_MIXTURES if self._drift.shift else 0):
-            if self.upper <= highest * enough or budget.is_spent:
+    def climb(self, starts: list[list[Floats]]) -> tuple[S, list[Floats]]:
+        """The worst solve that is found, and its moves. A start has a whitened move a class."""
+        visits = ((start, self._visit(start)) for start in starts[: 1 if self.is_done else None])
+        moves, (lower, worst, matrices) = max(visits, key=lambda visit: visit[1][0])
+        share = 1.0
+        for _ in range(_CLIMBS):
+            if self.is_done:
                 break
-            trial = _mixed(moves, tops, share)
-            wider = _mixed(spreads, _squares(tops), share)
-            value, _, _, others = self._visit(trial, wider)
-            if value > highest:
-                highest, moves, spreads, tops = value, trial, wider, others
+            pairs = zip(matrices, moves, strict=True)
+            trial = [move + share * (self._uphill(f, move) - move) for f, move in pairs]
+            found = self._visit(trial)
+            if lower <= found[0] <= lower * (1 + NARROW / 10):
+                break
+            if found[0] > lower:
+                moves, (lower, worst, matrices) = trial, found
             else:
                 share /= 2
-        return worst
+        return worst, moves
+
+    def mix(self, moves: list[Floats]) -> None:
+        """Search the mixtures. A class has columns for its move's spread, then one for its mean."""
+        shift, unit = self._drift.shift, self._highest or self.upper
+
+        def visit(point: list[Floats]) -> tuple[float, list[Floats]]:
+            if self.is_done:
+                raise StopIteration
+            means, spreads = [shift * x[:, -1] for x in point], [shift * x[:, :-1] for x in point]
+            value, _, matrices = self._visit(means, [each @ each.T for each in spreads])
+            gradients = [shift * f[:-1, :-1] @ x for f, x in zip(matrices, point, strict=True)]
+            for gradient, f, weight in zip(gradients, matrices, self._weights, strict=True):
+                gradient[:, -1] += f[:-1, -1]
+                gradient *= 2 * shift * weight / unit
+            return value / unit, gradients
+
+        if not self.is_done:
+            spreads = [np.eye(len(move)) / math.sqrt(2 * len(move) or 1) for move in moves]
+            pairs = zip(spreads, moves, strict=True)
+            ascend(
+                visit, [np.column_stack([each, move / shift]) for each, move in pairs], _MIXTURES
+            )
 
     def _visit(
-        self, moves: list[Floats], spreads: list[Floats]
-    ) -> tuple[float, S, list[Floats], list[Floats]]:
-        """Solve where the shifts have these first and second moments, and keep the best proof.
-
-        Also gives each polynomial's slope at the mean, and the shift at which it is highest.
-        """
-        drift, moved = self._drift, []
-        for each, move, spread in zip(self._classes, moves, spreads, strict=True):
-            moved.append(each.moved(move, drift.scale, spread - np.outer(move, move)))
-        solved = self._solve(moved)
-        proof = solved.certificate()
-        matrices = [padded(*pair, 1.5) for pair in zip(proof, self._classes, strict=True)]
-        means, tops = zip(*(highest_mean(f, drift) for f in matrices), strict=True)
-        per_class = np.array(means)
+        self, moves: list[Floats], spreads: Sequence[Floats | None] = ()
+    ) -> tuple[float, S, list[Floats]]:
+        """Solve where the moves have these means and covariances, and keep the best proof."""
+        parts = zip(self._classes, moves, spreads or [None] * len(moves), strict=True)
+        solved = self._solve([each.moved(move, self._drift.scale, v) for each, move, v in parts])
+        proof, value = solved.certificate(), float(self._weights @ solved.per_class)
+        # The polynomials pay for what their checks can't tell from 0.
+        padded = [dataclasses.replace(f, matrix=with_rounding(f.matrix, 1.5)) for f in proof]
+        matrices = list(map(whitened, padded, self._classes))
+        per_class = np.array([self._top(f) for f in matrices])
         if (upper := float(self._weights @ per_class)) < self.upper:
             self.upper, self.per_class, self.proof = upper, per_class, proof
-        slopes = [f[:-1] @ np.append(move, 1.0) for f, move in zip(matrices, moves, strict=True)]
-        return float(self._weights @ solved.per_class), solved, slopes, list(tops)
+        self._highest = max(self._highest, value)
+        return value, solved, matrices
 
-    def _longest(self, direction: Floats, otherwise: Floats) -> Floats:
-        length = math.hypot(*direction.tolist())
-        return direction / length * self._drift.shift if length else otherwise
+    def _top(self, f: Floats) -> float:
+        """The mean of a whitened polynomial, at the worst drift for it."""
+        mean = float(self._drift.scale**2 * f[:-1, :-1].trace() + f[-1, -1])
+        if self._drift.shift and f[:-1].any():
+            curvature, axes = eigh(f[:-1, :-1])
+            point, _ = ball_top(curvature, slope := f[-1, :-1] @ axes, self._drift.shift)
+            mean += float((curvature * point + 2 * slope) @ point) * (1 + 1e-11)
+        return mean
 
-
-def _mixed(old: list[Floats], new: list[Floats], share: float) -> list[Floats]:
-    return [a + share * (b - a) for a, b in zip(old, new, strict=True)]
-
-
-def _squares(moves: list[Floats]) -> list[Floats]:
-    return [np.outer(move, move) for move in moves]
+    def _uphill(self, f: Floats, move: Floats) -> Floats:
+        slope = f[:-1, :-1] @ move + f[:-1, -1]
+        length = math.hypot(*slope.tolist())
+        return slope / length * self._drift.shift if length else move

@@ -17,17 +17,17 @@ class DriftedRegion:
     """Solves in the canonical coordinates of the grown covariance."""
 
     def __init__(self, region: Region, drift: Drift) -> None:
-        self._region, self._drift, self._form = region, drift, canonical_form(region)
-        self._drifted = worst_drift(self._form, drift, strict=region.strict)
+        self._region, self._drift, self.form = region, drift, canonical_form(region)
+        self._drifted = worst_drift(self.form, drift, strict=region.strict)
         self.probability = self._drifted.worst.probability
 
     @property
     def move(self) -> Floats:
         """The worst shift of the mean, in the class's whitened coordinates."""
-        return self._whitened(self._drifted.move)
+        return self._drift.scale * self.form.unrotated(self._drifted.move)
 
     def certificate(self) -> Certificate:
-        moments, drifted, rotation = self._region.moments, self._drifted, self._form.rotation
+        moments, drifted, rotation = self._region.moments, self._drifted, self.form.rotation
         if self.probability == 1:
             return Certificate.constant(1.0, moments.mean)
         matrix, multiplier = drifted.worst.certificate()
@@ -37,8 +37,7 @@ class DriftedRegion:
         axes = axes if rotation is None else rotation.T @ axes
         if drifted.proof is None:
             return Certificate(moments.mean, axes, matrix, multiplier)
-        move, bend, multipliers = drifted.proof
-        move = moments.whitening.factor @ self._whitened(move)
+        move, (_, bend, multipliers) = moments.whitening.factor @ self.move, drifted.proof
         return DriftCertificate(
             moments.mean + move,
             axes,
@@ -54,9 +53,5 @@ class DriftedRegion:
         return RegionSolution(dataclasses.replace(self._region, moments=moved)).witness()
 
     def limit(self, confidence: float, fixed_rule: bool) -> float | None:
-        still = worst_drift(self._form, None, strict=self._region.strict).worst.probability
+        still = worst_drift(self.form, None, strict=self._region.strict).worst.probability
         return region_limit(still, self._region, self._drift, confidence, fixed_rule)
-
-    def _whitened(self, move: Floats) -> Floats:
-        rotation = self._form.rotation
-        return self._drift.scale * (move if rotation is None else rotation @ move)

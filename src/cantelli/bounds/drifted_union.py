@@ -8,6 +8,7 @@ from cantelli.bounds.budget import Budget
 from cantelli.bounds.drift_search import DriftSearch
 from cantelli.bounds.drifted_region import DriftedRegion
 from cantelli.bounds.union import UnionSolution
+from cantelli.bounds.widened_union import WidenedUnion
 from cantelli.model.drift import Drift, drift_factor
 from cantelli.model.moments import Moments
 from cantelli.model.region import Mistake
@@ -18,7 +19,7 @@ from cantelli.proofs.witness import Witness
 
 
 class DriftedUnion:
-    """The better of two proofs: the sum of the rivals' own, and one polynomial above them all."""
+    """The best of three proofs: the rivals' own summed, a `DriftSearch` and a `WidenedUnion`."""
 
     def __init__(self, mistake: Mistake, budget: Budget, drift: Drift) -> None:
         self._mistake, self._budget, self._drift = mistake, budget, drift
@@ -32,10 +33,17 @@ class DriftedUnion:
         if self.probability - max(values) <= budget.tolerance * max(values):
             return
 
-        search = DriftSearch(self._solve, [mistake.moments], np.ones(1), drift, self.probability)
-        worst = search.run([[self._worst.move]], budget)
+        search = DriftSearch(
+            self._solve, [mistake.moments], np.ones(1), drift, budget, self.probability
+        )
+        worst, moves = search.climb([[self._worst.move]])
         if worst.union.probability > max(values):
             self._joint = worst.union
+        if not search.is_done and min(values) > 0:  # an empty region can't be widened
+            wide = WidenedUnion(mistake, [each.form for each in self._singles], drift, budget)
+            if wide.probability < search.upper:
+                search.upper, search.proof = wide.probability, (wide.certificate(),)
+        search.mix(moves)
         if search.proof is not None:
             self.probability, self._proof = search.upper, search.proof[0]
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from cantelli.model.arrays import Floats
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import InputError
 from cantelli.model.moments import Moments
@@ -78,6 +79,12 @@ def drift_factor(shift: Any, scale: Any = 1.0) -> Any:
     4.0
     """
     return ((np.hypot(shift, scale + 1) + np.hypot(shift, scale - 1)) / 2) ** 2
+
+
+def shortened(move: Floats, radius: float) -> Floats:
+    """The point of the ball that is nearest this one."""
+    length = math.hypot(*move.tolist())
+    return move if length <= radius else move * (radius / length)
 
 
 def with_moments(classes: ClassMoments, moments: Iterable[Moments]) -> ClassMoments:

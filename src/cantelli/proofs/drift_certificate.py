@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cantelli.model.arrays import Floats, as_rows
-from cantelli.proofs.certificate import Certificate
+from cantelli.proofs.certificate import Certificate, UnionCertificate
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +33,17 @@ class SumCertificate(Certificate):
     """The sum of one certificate for each rival of a class."""
 
     parts: tuple[Certificate, ...] = field(kw_only=True, repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class WidenedCertificate(UnionCertificate):
+    """One polynomial that is at least 1 within the shift of every rival's region.
+
+    For any move of v times the shift, ``f(x) >= 1 + t (q(x + move) + pull (1 - |v|**2))``, with
+    each rival's own q, multiplier t and pull. So f's mean with no move at all is the bound.
+    """
+
+    pulls: tuple[float, ...] = field(kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)
