@@ -6,23 +6,13 @@ Its dual splits I into a part Z_j for each region, on which q_j averages at leas
 This is a primal-dual interior-point method. The rest is block 0, with Q = 0 and no ``e e'``.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from cantelli.model.arrays import Floats
 from cantelli.model.linalg import combined
 from cantelli.solvers.envelope_system import EnvelopeSystem, inner
-from cantelli.solvers.interior import SHARE, Scaling, centering, longest_step
+from cantelli.solvers.interior import Move, Scaling
 from cantelli.solvers.newton import NewtonSolver
-
-
-class _Move(NamedTuple):
-    Y: Floats
-    t: Floats
-    means: Floats
-    slacks: Floats  # scaled, as is the next
-    parts: Floats
 
 
 class Envelope:
@@ -42,10 +32,10 @@ class Envelope:
         axes = units * np.linalg.eigh(units * forms * units.mT)[1]
         self._axes: Floats = np.concatenate([identity[None], frames @ axes])
         self._forms = axes.mT @ forms @ axes
-        inverses = np.asarray(np.linalg.inv(self._slacks(self.Y, self.t)), np.float64)
-        barrier = (
-            10 / self._whitened(inverses).sum(axis=0).diagonal().mean()
-        )  # too large is quicker
+        self._slacks = self._slacks_at(self.Y, self.t)
+        inverses = np.asarray(np.linalg.inv(self._slacks), np.float64)
+        # Parts that start too large are quicker.
+        barrier = 10 / self._whitened(inverses).sum(axis=0).diagonal().mean()
         self._parts = barrier * inverses
         self._means = np.full(len(forms), barrier)  # what each q is to average on its part
 
@@ -67,12 +57,12 @@ class Envelope:
 
     def step(self) -> None:
         """One step of Mehrotra's. If rounding bars it, raises `LinAlgError` and changes nothing."""
-        forms, t, means = self._forms, self.t, self._means
-        scaling = Scaling.of(self._slacks(self.Y, t), self._parts)
-        frames, diagonal = self._axes @ scaling.frame, -scaling.aim(0.0)
-        scaled_forms = scaling.frame[1:].mT @ forms @ scaling.frame[1:]
-        stiffness = inner(scaled_forms, scaled_forms) + means / t
-        pulls = frames[1:] @ scaled_forms @ frames[1:].mT
+        t, identity = self.t, np.eye(len(self.Y))
+        scaling = Scaling(self._slacks, self._parts, t, self._means)
+        frames = self._axes @ scaling.frame
+        forms = scaling.frame[1:].mT @ self._forms @ scaling.frame[1:]
+        stiffness = inner(forms, forms) + self._means / t
+        pulls = frames[1:] @ forms @ frames[1:].mT
         system = EnvelopeSystem(
             frames @ frames.mT,
             pulls / np.sqrt(stiffness)[:, None, None],
@@ -80,39 +70,26 @@ class Envelope:
         )
         solver = NewtonSolver(system, is_direct=self._is_direct)
 
-        def move(aim: Floats, means_aim: Floats, precision: float) -> _Move:
-            misses = (means + means_aim - inner(scaled_forms, (diagonal + aim)[1:])) / stiffness
-            side = (frames @ (diagonal + aim) @ frames.mT).sum(axis=0) + combined(misses, pulls)
-            Y = system.unpacked(solver(system.packed(side - np.eye(len(side))), precision))
-            dt = misses + inner(pulls, Y) / stiffness
-            slacks = frames.mT @ Y @ frames
-            slacks[1:] -= dt[:, None, None] * scaled_forms
-            return _Move(Y, dt, means_aim - means / t * dt, slacks, aim - slacks)
+        def move(side: Floats, misses: Floats, precision: float) -> Move:
+            dY = system.unpacked(solver(system.packed(side), precision))
+            dt = misses + inner(pulls, dY) / stiffness
+            slacks = frames.mT @ dY @ frames
+            slacks[1:] -= dt[:, None, None] * forms
+            return Move(dY, slacks, dt)
 
-        def lengths(move: _Move, share: float) -> tuple[float, float]:
-            primal = min(longest_step(move.means / means), scaling.longest(move.parts))
-            dual = min(longest_step(move.t / t), scaling.longest(move.slacks))
-            return min(share * primal, 1.0), min(share * dual, 1.0)
+        aim = scaling.corrected(move(-identity, np.zeros(len(t)), 0.01))
+        gap = scaling.products / float(np.trace(self.Y))
+        misses = (aim.r - inner(forms, aim.R[1:])) / stiffness
+        side = (frames @ aim.R @ frames.mT).sum(axis=0) + combined(misses, pulls) - identity
+        final = move(side, misses, min(0.01, 0.1 * gap))
+        length, parts, means = scaling.follow(final, aim)
 
-        guess = move(-diagonal, -means, 0.01)
-        primal, dual = lengths(guess, 1.0)
-        left = float(np.vdot(diagonal + primal * guess.parts, diagonal + dual * guess.slacks))
-        left += float((means + primal * guess.means) @ (t + dual * guess.t))
-        products = float(np.sum(scaling.values**2) + means @ t)
-        self.gap = gap = products / float(np.trace(self.Y))
-        share = centering(left / products, min(primal, dual))
-        target = share * products / (scaling.values.size + len(t))
-        aim = scaling.aim(target, guess.parts @ guess.slacks)
-        final = move(aim, (target - guess.means * guess.t) / t - means, min(0.01, 0.1 * gap))
-        primal, dual = lengths(final, SHARE)
+        Y, t = self.Y + length * final.unknowns, t + length * final.s
+        np.linalg.cholesky(slacks := self._slacks_at(Y, t))
+        self.Y, self.t, self._slacks, self._parts, self._means = Y, t, slacks, parts, means
+        self.gap, self._is_direct = gap, solver.is_direct
 
-        Y, t = self.Y + dual * final.Y, t + dual * final.t
-        np.linalg.cholesky(self._slacks(Y, t))
-        self.Y, self.t, self._is_direct = Y, t, solver.is_direct
-        self._parts = scaling.unscaled(diagonal + primal * final.parts)
-        self._means = means + primal * final.means
-
-    def _slacks(self, Y: Floats, t: Floats) -> Floats:
+    def _slacks_at(self, Y: Floats, t: Floats) -> Floats:
         slacks, ones = self._axes.mT @ Y @ self._axes, self._axes[1:, -1:]
         slacks[1:] -= ones.mT * ones + t[:, None, None] * self._forms
         return slacks

@@ -15,7 +15,7 @@ import numpy as np
 
 from cantelli.model.arrays import Flags, Floats
 from cantelli.model.linalg import combined
-from cantelli.solvers.interior import SHARE, Scaling, centering, longest_step
+from cantelli.solvers.interior import SHARE, Move, Scaling
 from cantelli.solvers.newton import NewtonSolver
 from cantelli.solvers.packing_system import Incidence, PackingSystem, invertible, times
 
@@ -32,18 +32,11 @@ class Atoms(NamedTuple):
         return Atoms(self.members[kept], self.gains[kept], self.points[kept], self.freedoms[kept])
 
 
-class _Move(NamedTuple):
-    points: Floats
-    weights: Floats
-    surplus: Floats
-    load: Floats  # scaled, as is the next
-    multipliers: Floats
-
-
 class Packing:
     """Every iterate fits, and so gives a lower bound. `multipliers` are the R, feasible or not.
 
-    `surplus` is by how much each atom's risks are to exceed its gain.
+    `surplus` is by how much each atom's risks are to exceed its gain. `gap` is what separates the
+    two problems if the multipliers are feasible, as a share of the value.
     """
 
     def __init__(self, maps: Floats, atoms: Atoms) -> None:
@@ -57,18 +50,12 @@ class Packing:
         self.weights *= 0.5 / np.linalg.eigvalsh(self._load(atoms.points, self.weights)).max()
         self.multipliers *= (barrier := 2 * (atoms.gains / sizes).max())
         self.surplus = barrier * sizes - atoms.gains
+        self._measure()
 
     @property
     def fitted(self) -> Floats:
         """The weights, raised until some class is full."""
-        fullness = np.linalg.eigvalsh(self._load(self.atoms.points, self.weights)).max()
-        return self.weights / float(fullness)
-
-    @property
-    def gap(self) -> float:
-        """What separates the two problems if the multipliers are feasible, over the value."""
-        products = np.vdot(self._slack(), self.multipliers)
-        return float((products + self.weights @ self.surplus) / (self.atoms.gains @ self.weights))
+        return self.weights / float(np.linalg.eigvalsh(self._loads).max())
 
     def lifted(self) -> Iterator[Floats]:
         """The multipliers, and then ever higher ones.
@@ -85,62 +72,47 @@ class Packing:
 
     def step(self) -> None:
         """One step of Mehrotra's. If rounding bars it, raises `LinAlgError` and changes nothing."""
-        atoms, weights, surplus, gap = self.atoms, self.weights, self.surplus, self.gap
-        scaling = Scaling.of(self._slack(), self.multipliers)
-        maps, diagonal = scaling.frame.mT @ self._maps, -scaling.aim(0.0)
+        atoms, weights, surplus = self.atoms, self.weights, self.surplus
+        scaling = Scaling(self._slacks, self.multipliers, weights, surplus)
+        maps = scaling.frame.mT @ self._maps
         bases = np.concatenate([atoms.freedoms, atoms.points[..., None]], axis=2)
         system = PackingSystem(self._incidence, (maps, scaling.values), bases, weights, surplus)
         solver = NewtonSolver(system, is_direct=self._is_direct)
 
-        def move(
-            aim: Floats, surplus_aim: Floats, spent: Floats | float, precision: float
-        ) -> _Move:
-            side = -system.pull(diagonal + aim + spent)
-            side[:, -1] += atoms.gains + surplus + surplus_aim
+        def move(side: Floats, gains: Floats, precision: float) -> Move:
+            side[:, -1] += gains
             change = times(bases, solver(times(bases.mT, side), precision))
-            load, growth = system.load(change), 2 * change[:, -1]
             shifts = (change - change[:, -1:] * atoms.points) / weights[:, None]
-            surplus_move = surplus_aim - surplus * growth / weights
-            return _Move(shifts, growth, surplus_move, load, aim + load + spent)
+            return Move(shifts, -system.load(change), 2 * change[:, -1])
 
-        def lengths(move: _Move, share: float) -> tuple[float, float]:
-            primal = min(longest_step(move.weights / weights), scaling.longest(-move.load))
-            dual = min(longest_step(move.surplus / surplus), scaling.longest(move.multipliers))
-            return min(share * primal, 1.0), min(share * dual, 1.0)
-
-        guess = move(-diagonal, -surplus, 0.0, 0.03)
-        primal, dual = lengths(guess, 1.0)
-        left = float(np.vdot(diagonal - primal * guess.load, diagonal + dual * guess.multipliers))
-        left += float((weights + primal * guess.weights) @ (surplus + dual * guess.surplus))
-        products = gap * float(atoms.gains @ weights)
-        share = centering(left / products, min(primal, dual))
-        target = share * products / (scaling.values.size + len(weights))
-        final = move(
-            scaling.aim(target, -guess.multipliers @ guess.load),
-            (target - guess.weights * guess.surplus) / weights - surplus,
-            self._load(guess.points, weights, maps),  # moving takes room in the second order too
-            min(0.01, 0.1 * gap**0.75),
-        )
-        primal, dual = lengths(final, SHARE)
+        guess = move(np.zeros_like(atoms.points), atoms.gains, 0.03)
+        aim = scaling.corrected(guess)
+        # Moving takes room in the second order too.
+        aim = aim._replace(R=aim.R + self._load(guess.unknowns, weights, maps))
+        precision = min(0.01, 0.1 * abs(self.gap) ** 0.75)
+        final = move(-system.pull(aim.R), atoms.gains + aim.r, precision)
+        length, multipliers, surplus = scaling.follow(final, aim)
+        np.linalg.cholesky(multipliers)  # a risk that dips below 0 is no certificate
 
         before = self._load(atoms.points, weights, maps)
         for _ in range(30):
-            heavier = weights + primal * final.weights
-            points = atoms.points + (primal * weights / heavier)[:, None] * final.points
-            fits = scaling.longest(before - self._load(points, heavier, maps))
-            if fits * (1 + SHARE) / 2 >= 1:
+            heavier = weights + length * final.s
+            points = atoms.points + (length * weights / heavier)[:, None] * final.unknowns
+            strain = scaling.strain(before - self._load(points, heavier, maps))
+            if strain <= (1 + SHARE) / 2:
                 break
-            primal *= max(min(SHARE * fits, 0.9), 0.5)
+            length *= max(min(SHARE / strain, 0.9), 0.5)
         else:
             raise np.linalg.LinAlgError
-        multipliers = scaling.unscaled(diagonal + dual * final.multipliers)
-        np.linalg.cholesky(multipliers)  # a risk that dips below 0 is no certificate
         self.atoms, self.weights = atoms._replace(points=points), heavier
-        self.multipliers = multipliers
-        self.surplus, self._is_direct = surplus + dual * final.surplus, solver.is_direct
+        self.multipliers, self.surplus, self._is_direct = multipliers, surplus, solver.is_direct
+        self._measure()
 
-    def _slack(self) -> Floats:
-        return np.eye(self._maps.shape[1]) - self._load(self.atoms.points, self.weights)
+    def _measure(self) -> None:
+        self._loads = self._load(self.atoms.points, self.weights)
+        self._slacks = np.eye(self._maps.shape[1]) - self._loads
+        products = np.vdot(self._slacks, self.multipliers) + self.weights @ self.surplus
+        self.gap = float(products / (self.atoms.gains @ self.weights))
 
     def _load(self, points: Floats, weights: Floats, maps: Floats | None = None) -> Floats:
         rows = self._incidence.spread(points * np.sqrt(weights)[:, None])
