@@ -170,3 +170,22 @@ def test_values_just_below_one_match_the_closed_form(curvature, slope, deficit):
 def test_a_boundary_beyond_the_range_of_squares():
     _, bound = solve(np.diag([1.0, 0]), [0, 1], -1e300, [0, 0], np.eye(2))
     assert 1e-300 <= bound.upper < 1e-100
+
+
+@pytest.mark.parametrize(
+    ("A", "b", "mean", "variance"), [(1e200, 0, 0, 1e200), (1, 0, 1e200, 1), (0, 1e300, 0, 1e100)]
+)
+def test_a_score_that_overflows_is_refused(A, b, mean, variance):
+    with pytest.raises(ct.InputError, match="scale it down"):
+        solve(A, b, -1, mean, variance)
+
+
+@pytest.mark.parametrize("flattest", [-0.1, 0.01])
+def test_a_thin_ridge_keeps_its_digits(flattest):
+    """The eigensolver's error is then a share of the ridge's height, though the inputs' is not."""
+    A, center = np.diag([-40, -1e11, flattest, -2e6]), np.array([3, 1 / 32, -40, 2])
+    root = np.eye(4) + np.random.default_rng(0).normal(size=(4, 4)) / 3
+    q, moments = ct.Quadratic.about(center, A, np.zeros(4), 20), ct.Moments([0] * 4, root @ root.T)
+    bound = ct.worst_case_probability(q, moments)
+    exact = precise.worst_probability(A, np.zeros(4), 20, -center, root @ root.T)
+    assert bound.lower <= exact <= bound.upper <= bound.lower * (1 + 1e-6) and bound.verify()

@@ -158,5 +158,7 @@ def test_merge_matches_the_whole_whatever_the_column_order(cancer):
 
 
 def test_a_correlation_that_overflows_is_refused():
-    with np.errstate(all="ignore"), pytest.raises(ct.MomentError, match="correlation of inf"):
+    with pytest.raises(ct.MomentError, match="correlation of 4"):
+        ct.Moments([0, 0], [[5e-324, 1e-3], [1e-3, 1]])
+    with pytest.raises(ct.MomentError, match="correlation of inf"):
         ct.Moments([0, 0, 0], [[1e-300, 0, 1e300], [0, 1, 0], [1e300, 0, 1e-300]])

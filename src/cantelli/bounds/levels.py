@@ -11,9 +11,9 @@ from cantelli.model.drift import Drift, half_space_bound
 from cantelli.model.moments import Moments
 from cantelli.model.quadratic import Quadratic
 from cantelli.model.region import Region
-from cantelli.solvers.canonical import canonical_form
+from cantelli.solvers.canonical import NEAR, canonical_form
 from cantelli.solvers.drifting import worst_drift
-from cantelli.solvers.worst_regions import NEAR, worst_regions
+from cantelli.solvers.worst_regions import worst_regions
 
 
 class Levels:
@@ -30,7 +30,7 @@ class Levels:
         self.form = canonical_form(self.above(self.origin))
 
     def above(self, threshold: float) -> Region:
-        return Region(self._region.q.minus(threshold), self.moments, self._region.strict)
+        return self._region.minus(threshold)
 
     def probability(self, rise: float, drift: Drift | None) -> float:
         """The worst case at the threshold ``origin + rise``."""
@@ -52,8 +52,10 @@ class Levels:
                 values = worst_regions(form.curvature, form.slope, constants, np.zeros(len(rises)))
             else:
                 values = np.where(constants > 0, 1.0, 0.0)
-        # Near the peak, only the inputs themselves can say whether the score gets there.
-        values[np.abs(form.peak() - rises) <= NEAR * np.abs(rises)] = np.nan
+        if form.curvature.max(initial=0.0) <= NEAR * self.spread:
+            # Near the crest, only the inputs themselves can say how high the score gets.
+            top = form.crest()[1] if form.stationary is None else form.stationary
+            values[np.abs(top - rises) <= NEAR * np.abs(rises)] = np.nan
         for index in np.flatnonzero(np.isnan(values)).tolist():
             values[index] = region_bound(self.above(float(thresholds[index])), drift).upper
         return values
@@ -64,7 +66,7 @@ class Levels:
         form, moments = self.form, self.moments
         if form.peak() == math.inf:
             return 0.0
-        crest = form.crest()[0] if form.rotation is None else form.rotation @ form.crest()[0]
+        crest = form.unrotated(form.crest()[0])
         centered = self.above(self.origin).q.recentered(moments.mean)
         return rounding(0) * float(centered.terms(np.abs(moments.whitening.factor @ crest)))
 

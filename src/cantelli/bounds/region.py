@@ -43,9 +43,7 @@ class RegionSolution:
 
     def witness(self) -> Witness:
         atoms, weights = self._worst.atoms()
-        rotation = self.form.rotation
-        atoms = atoms if rotation is None else atoms @ rotation.T
-        return unwhitened(atoms, weights, self._region.moments)
+        return unwhitened(self.form.unrotated(atoms), weights, self._region.moments)
 
     def limit(self, confidence: float, fixed_rule: bool) -> float | None:
         return region_limit(self.probability, self._region, None, confidence, fixed_rule)

@@ -31,9 +31,8 @@ def order_statistic_threshold(scores: ArrayLike, rate: float, *, confidence: flo
             f"a rate of {rate:g} at confidence {confidence:g} needs {needed} scores; got {rows}."
         )
     # The most sample scores that may lie above the threshold. The count of rows allows for 0.
-    above = bisect.bisect_right(
-        range(1, rows), rate, key=lambda count: clopper_pearson(count, rows, confidence)
-    )
+    counts = range(1, math.ceil(rate * rows))
+    above = bisect.bisect_right(counts, rate, key=lambda k: clopper_pearson(k, rows, confidence))
     return float(np.partition(values, rows - 1 - above)[rows - 1 - above])
 
 

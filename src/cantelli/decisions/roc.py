@@ -53,12 +53,12 @@ class _Sides:
         first, second, drift = self.alarms.form, self.misses.form, self.drift
         constant = (self.alarms.origin + self.misses.origin) + (first.constant + second.constant)
         curvature = np.append(first.curvature, second.curvature)
-        axes = np.empty(0) if curvature.any() else None  # only whether there are any matters
         if drift is not None:  # one ball holds both shifts; a slope needs only part of it
             norms = [math.hypot(*each.slope.tolist()) for each in (first, second)]
-            times = sum(norms) / math.hypot(*norms) if axes is None and any(norms) else 2**0.5
+            is_flat = any(norms) and not curvature.any()
+            times = sum(norms) / math.hypot(*norms) if is_flat else 2**0.5
             drift = Drift(drift.shift * times, drift.scale)
-        both = Canonical(curvature, np.append(first.slope, second.slope), constant, axes)
+        both = Canonical(curvature, np.append(first.slope, second.slope), constant)
         return worst_drift(both, drift, strict=False).worst.probability
 
 

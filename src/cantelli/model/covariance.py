@@ -12,6 +12,7 @@ from cantelli.model.whitening import CLEARLY_FREE, Whitening, correlation_of, lo
 _ASYMMETRY = 1e-10
 
 
+@np.errstate(over="ignore", invalid="ignore")  # only a matrix that is refused can overflow
 def checked_whitening(covariance: Floats, subject: str, features: Sequence[object]) -> Whitening:
     """Whiten ``covariance``, or refuse it if it is wrong by more than floating-point rounding."""
     variances = covariance.diagonal()

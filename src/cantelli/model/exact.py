@@ -9,13 +9,16 @@ from cantelli.model.arrays import Floats
 
 def exact_expansion(A: Floats | None, b: Floats, c: float, x: Floats) -> tuple[float, Floats]:
     """The value and gradient of ``x'Ax + b'x + c``, as if worked in twice the precision."""
-    terms = [c, *np.concatenate(_products(b, x))]
+    terms = np.concatenate([[c], *_products(b, x)]).tolist()
     if A is None:
         return math.fsum(terms), b
-    rows = np.hstack(_products(A, x)).tolist()
-    high = np.array([math.fsum(row) for row in rows])
-    low = np.array([math.fsum([*row, -total]) for row, total in zip(rows, high, strict=True)])
-    return math.fsum([*terms, *np.concatenate(_products(high, x)), low @ x]), 2 * high + b + 2 * low
+    products, errors = _products(A, x)
+    leading = _leading(products, 53 - len(x).bit_length())  # so short that their sums are exact
+    exact, rest = leading.sum(axis=1), (products - leading + errors).sum(axis=1)
+    high = exact + rest
+    low = exact - high + rest
+    terms += np.concatenate([[low @ x], *_products(high, x)]).tolist()
+    return math.fsum(terms), 2 * high + b + 2 * low
 
 
 def accurate_product(left: Floats, right: Floats, sizes: Floats) -> Floats:

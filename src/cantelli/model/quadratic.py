@@ -47,7 +47,7 @@ class Quadratic:
                 "A, b and c must have shapes (d, d), (d,) and (); "
                 f"got {None if A is None else np.shape(A)}, {np.shape(b)} and {np.shape(c)}."
             )
-        self.A = None if matrix is None else (matrix + matrix.T) * 0.5
+        self.A = None if matrix is None else (half := matrix * 0.5) + half.T
         self.center, self.gradient, self.value = np.zeros(size), gradient, constant.item()
 
     @classmethod
@@ -87,7 +87,10 @@ class Quadratic:
 
     def expand(self, point: Floats) -> tuple[float, Floats]:
         """Return the value and gradient at ``point``, to full accuracy."""
-        offset = point - self.center
+        return self.stepped(point - self.center)
+
+    def stepped(self, offset: Floats) -> tuple[float, Floats]:
+        """`expand` at ``center + offset``, without rounding that sum."""
         half = self.gradient if self.A is None else self.gradient + self.A.dot(offset)
         value = self.value + float(half.dot(offset))
         if abs(value) * len(offset) < _CANCELLED * self.terms(np.abs(offset)):
@@ -103,8 +106,9 @@ class Quadratic:
 
     def recentered(self, point: Floats) -> "Quadratic":
         """The same function, held about ``point``."""
-        value, gradient = self.expand(point)
-        return Quadratic.about(point, self.A, gradient, value)
+        moved = copy.copy(self)
+        moved.center, (moved.value, moved.gradient) = point, self.expand(point)
+        return moved
 
     def reordered(self, order: list[int]) -> "Quadratic":
         """The same function of features that come in another order."""

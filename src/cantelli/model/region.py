@@ -1,8 +1,11 @@
 """An event on a random vector: the question that every probability answers."""
 
-from dataclasses import dataclass
+import copy
+from dataclasses import dataclass, field
 
+from cantelli.model.arrays import Floats
 from cantelli.model.errors import InputError
+from cantelli.model.linalg import eigh
 from cantelli.model.moments import Moments
 from cantelli.model.quadratic import Quadratic
 
@@ -14,6 +17,7 @@ class Region:
     q: Quadratic
     moments: Moments
     strict: bool = False
+    _spectra: list[tuple[Floats, Floats]] = field(default_factory=list, init=False, repr=False)
 
     def __post_init__(self) -> None:
         if not (isinstance(self.q, Quadratic) and isinstance(self.moments, Moments)):
@@ -25,6 +29,19 @@ class Region:
             raise InputError(
                 f"q has {self.q.dimension} features, but the moments have {self.moments.dimension}."
             )
+
+    def minus(self, level: float) -> "Region":
+        """The region of ``q - level``, which shares this one's `spectrum`."""
+        lowered = copy.copy(self)
+        vars(lowered)["q"] = self.q.minus(level)
+        return lowered
+
+    def spectrum(self) -> tuple[Floats, Floats]:
+        """The eigenvalues and eigenvectors of a curved q, once whitened. They are found once."""
+        if not self._spectra:
+            factor = self.moments.whitening.factor
+            self._spectra.append(eigh(factor.T.dot(self.q.A).dot(factor)))
+        return self._spectra[0]
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,16 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cantelli.model.arrays import Floats, Integers, rounding
+from cantelli.model.arrays import Flags, Floats, Integers, rounding
+from cantelli.model.errors import InputError
 from cantelli.model.exact import accurate_product
 from cantelli.model.linalg import eigh
-from cantelli.model.quadratic import Quadratic
 from cantelli.model.region import Region
 
 # Eigenvalues this far below the terms that made them have lost digits, and are redone.
 SMALL = 1e-6
-# A peak of this share of q's depth at the mean is no near miss.
-_CLEAR = 1e-3
+# A crest within this share of q's depth at the mean is a near miss, or tops a thin ridge.
+NEAR = 1e-3
+# So many deviations from its center, q is better evaluated from the mean.
+_FAR = 1e4
 
 
 class Canonical(NamedTuple):
@@ -51,6 +53,10 @@ class Canonical(NamedTuple):
             slope=slope, constant=self.constant + float((slope + self.slope) @ move)
         )
 
+    def unrotated(self, points: Floats) -> Floats:
+        """A point, or rows of them, in the class's whitened coordinates."""
+        return points if self.rotation is None else points @ self.rotation.T
+
     def crest(self) -> tuple[Floats, float]:
         """The top of q along the axes on which it curves down, and its height there.
 
@@ -73,12 +79,18 @@ class Canonical(NamedTuple):
         return rounding(0) * abs(self.constant)
 
 
+@np.errstate(over="ignore", invalid="ignore")  # that is refused, or only a crest out of reach
 def canonical_form(region: Region) -> Canonical:
     """Whiten and diagonalise. A term smaller than its own rounding error becomes exactly 0."""
     q, whitening = region.q, region.moments.whitening
     factor, deviations = whitening.factor, whitening.deviations
     constant, gradient = q.expand(region.moments.mean)
     slope = gradient.dot(factor) * 0.5
+    terms = 0.0 if q.A is None else float(np.abs(q.A).dot(deviations).dot(deviations))
+    if not math.isfinite(4 * (abs(constant) + math.hypot(*slope.tolist()) + terms)):
+        raise InputError(
+            "the score is too large for a float within a deviation of the mean: scale it down."
+        )
 
     if q.A is None or not whitening.rank:
         if whitening.rank == q.dimension:
@@ -86,13 +98,14 @@ def canonical_form(region: Region) -> Canonical:
         slope = _denoised(slope, np.abs(gradient).dot(np.abs(factor)), q.dimension)
         return _redo_peak(Canonical(np.zeros(len(slope)), slope, constant), region)
 
-    curvature, rotation = eigh(factor.T.dot(q.A).dot(factor))
+    curvature, rotation = region.spectrum()
     form = Canonical(curvature, slope.dot(rotation), constant, rotation)
-    small = SMALL * float(np.abs(q.A).dot(deviations).dot(deviations))
-    sizes = np.abs(curvature)
+    small, sizes = SMALL * terms, np.abs(curvature)
     if sizes[sizes.argmin()] <= small:
         form = _redo_small_terms(form, np.flatnonzero(sizes <= small), region, gradient)
-    return _redo_peak(form, region) if curvature[-1] <= small else form
+    if curvature[-1] > small:
+        return form
+    return _redo_peak(_redo_ridge(form, curvature < -small, region), region)
 
 
 def _redo_small_terms(
@@ -121,6 +134,27 @@ def _redo_small_terms(
     return Canonical(curvature, slope, form.constant, rotation)
 
 
+def _redo_ridge(form: Canonical, steep: Flags, region: Region) -> Canonical:
+    """Where q is a ridge, make the form exact on its top instead of at the mean.
+
+    ``eigh`` errs by a fraction of the steepest curvature, which may be more than the ridge's
+    height. From a point on the ridge, the region has no length along the steep axes to show it.
+    """
+    point = -form.slope / np.where(steep, form.curvature, np.inf)
+    if not 0 < form.slope.dot(point) < -2 * form.constant:  # the region ends far from the top
+        return form
+    q, moments = region.q, region.moments
+    factor = moments.whitening.factor
+    step = factor @ form.unrotated(point)
+    offset = moments.mean - q.center + step
+    if (np.abs(offset) > _FAR * moments.whitening.deviations).any():
+        q, offset = q.recentered(moments.mean), step
+    height, gradient = q.stepped(offset)
+    is_flat = (form.curvature == 0) & (form.slope == 0)
+    slope = np.where(is_flat, 0.0, gradient @ factor @ form.rotation * 0.5)
+    return form._replace(slope=slope, constant=height).moved(-point)
+
+
 def _redo_peak(form: Canonical, region: Region) -> Canonical:
     """Where q barely reaches 0, settle whether it does by evaluating it at its crest.
 
@@ -130,7 +164,7 @@ def _redo_peak(form: Canonical, region: Region) -> Canonical:
         return form
     q, moments = region.q, region.moments
     point, height = form.crest()
-    step = moments.whitening.factor @ (point if form.rotation is None else form.rotation @ point)
+    step = moments.whitening.factor @ form.unrotated(point)
     centered = q.recentered(moments.mean)
     offset = moments.mean - q.center + step
     own_terms, centered_terms = q.terms(np.abs(offset)), centered.terms(np.abs(step))
@@ -139,8 +173,7 @@ def _redo_peak(form: Canonical, region: Region) -> Canonical:
         return form
 
     first_height = height
-    nearer, offset = (centered, step) if centered_terms < own_terms else (q, offset)
-    height, across = Quadratic(q.A, nearer.gradient, nearer.value).expand(offset)
+    height, across = centered.stepped(step) if centered_terms < own_terms else q.stepped(offset)
     # Rounding also tilts a singular class's support, across which q may still have a slope.
     terms = min(own_terms, centered_terms) + float(np.abs(across) @ np.abs(step))
     tie = rounding(0) * terms / 4 if region.strict else 0.0
@@ -148,7 +181,7 @@ def _redo_peak(form: Canonical, region: Region) -> Canonical:
         height = 0.0
     if moments.whitening.rank == q.dimension:  # then q's center is a point that X can reach
         height = max(height, q.value)
-    if min(first_height, height) > _CLEAR * abs(form.constant):
+    if min(first_height, height) > NEAR * abs(form.constant):
         return form  # the doubt came of a far crest, and working back would spoil the constant
     return form._replace(constant=height - float(form.slope.dot(point)), stationary=height)
 

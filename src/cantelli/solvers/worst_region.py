@@ -36,7 +36,7 @@ def worst_region(form: Canonical, *, strict: bool) -> Worst:
         return _Empty(form, peak)
     if form.constant >= 0:
         return Certain(form)
-    if form.rotation is None:
+    if not np.count_nonzero(form.curvature):
         return _HalfSpace(form)
     if peak == 0:
         return _Touching(form)

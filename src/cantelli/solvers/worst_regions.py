@@ -3,10 +3,9 @@
 import numpy as np
 
 from cantelli.model.arrays import Flags, Floats, rounding
+from cantelli.solvers.canonical import NEAR
 from cantelli.solvers.tail import solve_tails
 
-# A q whose peak is nearer 0 than this share of its constant may only touch 0, or miss it.
-NEAR = 1e-4
 # Terms further from 1 than this need the scaling that a single problem gets.
 _RANGE = 1e30
 _AT_ONCE = 2048
