@@ -65,6 +65,7 @@ def each_row(change):
         "\ufeff\ufeff" + CLEAN.replace("malin", "malin\u200b"),
         CLEAN.replace("\n", "\n\n,,\n"),
         CLEAN.replace("\n", ",,\n"),
+        CLEAN + "\xa0,\t,\xa0\n",
         CLEAN.replace("label", "Label "),
         CLEAN.replace("1200.25", '"1,200.25"'),
         CLEAN.replace("-", "\u2212"),
@@ -74,7 +75,7 @@ def each_row(change):
         "," + each_row(lambda index, row: f"{index * 7},{row}"),
         each_row(lambda index, row: row.upper() if index == 2 else row),
     ],
-    ids=range(18),
+    ids=range(19),
 )
 def test_ways_of_saving(read, text):
     table = read(text)
@@ -192,7 +193,14 @@ def test_labels_that_look_missing_are_classes(read):
 
 
 def test_whole_labels_are_numbers(read):
-    assert read("a,label\n.5,10\n.7,2.0\n.9,2\n").y.tolist() == [10, 2, 2]
+    assert read("a,label\n.5,10\n.7,2.0\n.9,+2\n").y.tolist() == [10, 2, 2]
+
+
+@pytest.mark.parametrize("labels", [("1.1", "1.10"), ("01", "1"), ("1", "2.5"), ("FALSE", "TRUE")])
+def test_labels_that_a_parser_would_convert_stay_as_typed(read, labels):
+    first, second = (f"0.5,{label}\n" for label in labels)
+    table = read("a,label\n" + first * 40 + ("1" + first + second) * 20)
+    assert table.labels == labels and table.counts.tolist() == [60, 20]
 
 
 def test_columns_get_their_roles(read):

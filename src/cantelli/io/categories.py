@@ -14,7 +14,7 @@ from cantelli.io.cells import Words
 from cantelli.model.arrays import Integers
 from cantelli.model.errors import quoted
 
-_WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,17})(?:[.,]0{0,2})?")
+_WHOLE = re.compile(r"(?:\+(?!-))?(0|-?[1-9][0-9]{0,17})(?:[.,]0{0,2})?")
 
 
 def tidy(text: str) -> str:

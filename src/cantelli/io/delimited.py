@@ -4,26 +4,28 @@ import csv
 import io
 import os
 from collections import deque
-from collections.abc import Collection, Generator, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from itertools import islice
 from statistics import mode
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from cantelli.io.categories import key, tidy
-from cantelli.io.cells import Chunk, Decimal, Origin
+from cantelli.io.cells import Chunk, Decimal, Origin, Words
 from cantelli.io.header import HEAD_LINES, find_header
 from cantelli.io.numbers import USUAL_MISSING
 from cantelli.io.text import Text, count
 from cantelli.model.arrays import Integers
 from cantelli.model.errors import InputError
 
-PIECE_BYTES = 1 << 22
-# pandas pays for each column of each piece, so the pieces of a wide table are longer.
-_BYTES_A_COLUMN, _LONGEST_PIECE = 1 << 12, 1 << 26
+# pandas pays for each column of each piece, so pieces are as long as memory allows: it takes some
+# 50 bytes a cell. Those of a wide table are longer still.
+PIECE_BYTES, _PIECE_CELLS = 1 << 23, 1 << 20
+_BYTES_A_THOUSAND_COLUMNS, _LONGEST_PIECE = 1 << 22, 1 << 26
 _LONGEST_CELL = csv.field_size_limit()
 _LARGEST_REUSED = 31 << 20
 _SAMPLE_ROWS = 12
@@ -32,6 +34,14 @@ _SAMPLE_ROWS = 12
 _EXACT = np.lib.NumpyVersion(pd.__version__) >= "3.1.0"
 _FLOATS: dict[str, Any] = {} if _EXACT else {"float_precision": "round_trip"}
 _THREADS = min(os.cpu_count() or 1, 3) if _EXACT else 1
+
+
+class _Piece(NamedTuple):
+    """Whole rows, and their share of the file."""
+
+    text: bytes
+    lines: Integers
+    share: float
 
 
 class Delimited:
@@ -44,7 +54,7 @@ class Delimited:
         head = self._head()
         try:
             start, self._separator = find_header(head[:HEAD_LINES], name, origin.name, separator)
-            reader = csv.reader(head[start:], **self._dialect)
+            reader = self._reader(head[start:])
             names = [tidy(each) for each in next(reader)]
             self._skipped = start + reader.line_num
             sample = list(islice(filter(_is_filled, reader), _SAMPLE_ROWS))
@@ -60,35 +70,27 @@ class Delimited:
         # shows in a last column that is never empty.
         self._usual = max(len(names), mode(map(len, sample)) if sample else 0)
         self._label = next((at for at, each in enumerate(names) if key(each) == key(name)), None)
-
-    @property
-    def _dialect(self) -> dict[str, Any]:
-        return {"delimiter": self._separator, "skipinitialspace": True}
+        self._cell_bytes = sum(map(len, head[start:])) // (len(head[start:]) * len(names)) + 1
 
     def chunks(
         self, wanted: Sequence[int], as_text: Collection[int], mark: Decimal
     ) -> Generator[Chunk, None, None]:
         if mark == self._separator:  # the parser would take 1.234 for a fraction
             as_text, mark = set(wanted), "."
-        types = {at: "category" if at == self._label else object for at in as_text}
-        quick: dict[str, Any] = {
-            "dtype": types or None,
-            "decimal": mark,
-            "na_values": USUAL_MISSING,
-        }
-        # Markers for each column keep a level named NA as typed, but are slow, so they wait
-        # until a text column has a gap.
+        # Three ways to parse, each slower than the last, and taken once the last has lost some
+        # text: the second keeps 007 as it is typed, and the third a level named NA.
+        quick = {"decimal": mark, "na_values": USUAL_MISSING}
+        typed = quick | {"dtype": dict.fromkeys(as_text, object)}
         markers = {at: [""] if at in as_text else USUAL_MISSING for at in range(len(self.names))}
-        options, careful = quick, quick | {"na_values": markers}
+        ways, quickest = (quick, typed, typed | {"na_values": markers}), 0
 
-        def parse(piece: bytes, line: int, lines: int, share: float) -> Chunk:
-            nonlocal options
-            used = options
-            chunk = Chunk.of(*self._cells(piece, line, lines, used), wanted, as_text)
-            if used is quick and any("" in chunk.words[at].spellings[-1:] for at in as_text):
-                options = careful
-                return parse(piece, line, lines, share)
-            return chunk._replace(share=share)
+        def parse(piece: _Piece, way: int) -> Chunk:
+            nonlocal quickest
+            chunk = self._chunk(piece, ways[way], wanted, as_text)
+            if way == 2 or all(_is_as_typed(chunk.words[at]) for at in as_text):
+                return chunk._replace(share=piece.share)
+            quickest = max(quickest, way + 1)
+            return parse(piece, quickest)
 
         # Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise each
         # piece faults in the parser's buffers afresh, which takes a fifth of the time.
@@ -98,11 +100,14 @@ class Delimited:
         pending: deque[Future[Chunk]] = deque()
         with ThreadPoolExecutor(_THREADS) as pool:
             for index, piece in enumerate(self._pieces()):
-                pending.append(pool.submit(parse, *piece))
+                pending.append(pool.submit(parse, piece, quickest if index else 1))
                 if index == 0 or len(pending) > _THREADS:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
+
+    def _reader(self, lines: Iterable[str]) -> Any:
+        return csv.reader(lines, delimiter=self._separator, skipinitialspace=True)
 
     def _head(self) -> list[str]:
         text, head = Text(self._file, self.origin.name), b""
@@ -112,13 +117,13 @@ class Delimited:
             head += more
         return list(islice(_as_lines(head), HEAD_LINES + _SAMPLE_ROWS))
 
-    def _pieces(self) -> Iterator[tuple[bytes, int, int, float]]:
-        """Whole rows, with their first line, their number of lines and their share of the file."""
+    def _pieces(self) -> Iterator[_Piece]:
         total, told = self._file.seek(0, os.SEEK_END), 0
         text, held, line = Text(self._file, self.origin.name), b"", 1
-        full = min(PIECE_BYTES * max(len(self.names) * _BYTES_A_COLUMN >> 22, 1), _LONGEST_PIECE)
+        wide = min(len(self.names) // 1000 * _BYTES_A_THOUSAND_COLUMNS, _LONGEST_PIECE)
+        full = max(min(PIECE_BYTES, _PIECE_CELLS * self._cell_bytes), wide)
         # A short first piece makes a change of reading cheap, unless the columns are the cost.
-        size = full if full > PIECE_BYTES else max(full // 16, 1)
+        size = wide or max(full // 32, 1)
         while (more := text.lines(size)) or held:
             piece = held + more
             if line <= self._skipped:
@@ -129,9 +134,10 @@ class Delimited:
             end = self._end_of_rows(piece) if more else len(piece)
             piece, held = piece[:end], piece[end:]
             if piece:
-                lines, position = count(piece, "\n"), self._file.tell()
-                yield piece, line, lines + (not piece.endswith(b"\n")), (position - told) / total
-                line, told, size = line + lines, position, full
+                first, line = line, line + count(piece, "\n")
+                lines = np.arange(first, line + (not piece.endswith(b"\n")))
+                yield _Piece(piece, lines, (self._file.tell() - told) / total)
+                told, size = self._file.tell(), full
 
     def _end_of_rows(self, piece: bytes) -> int:
         """Where the last row ends, as a quoted cell may run on past the last line."""
@@ -142,58 +148,53 @@ class Delimited:
             end = piece.rfind(b"\n", 0, opening) + 1
         return end
 
-    def _cells(
-        self, piece: bytes, line: int, lines: int, options: dict[str, Any]
-    ) -> tuple[pd.DataFrame, Integers]:
+    def _chunk(
+        self, piece: _Piece, way: dict[str, Any], wanted: Sequence[int], as_text: Collection[int]
+    ) -> Chunk:
         """pandas pads short rows, and counts rows, not lines. Where that may matter, look again."""
 
         def parsed(**more: Any) -> pd.DataFrame:
             cells: pd.DataFrame = pd.read_csv(
-                io.BytesIO(piece),
+                io.BytesIO(piece.text),
                 header=None,
                 keep_default_na=False,
                 skip_blank_lines=False,
                 low_memory=False,
-                **(self._dialect | _FLOATS | options | more),
+                delimiter=self._separator,
+                skipinitialspace=b" " in piece.text,  # which slows the parser by a fifth
+                **(_FLOATS | way | more),
             )
             return cells
 
+        with suppress(pd.errors.ParserError, pd.errors.EmptyDataError):
+            if self._is_regular(cells := parsed(), piece):
+                chunk = Chunk.of(cells, piece.lines, wanted, as_text)
+                labels = chunk.words[self._label].spellings if self._label in chunk.words else ()
+                if not any(map(str.isspace, labels)):  # or the row may be a blank one
+                    return chunk
+        lines, widest = self._checked_lines(piece.text, int(piece.lines[0]))
+        filled, cells = lines > 0, pd.DataFrame(columns=range(widest))
         try:
-            cells = parsed()
-            if len(cells) == lines and self._is_regular(cells, piece):
-                return cells, np.arange(line, line + lines)
-        except (pd.errors.ParserError, pd.errors.EmptyDataError):
-            pass
-        places, widest = self._checked_lines(piece, line)
-        if not places.any():
-            return pd.DataFrame(columns=range(widest)), places[:0]
-        try:
-            return parsed(names=range(widest))[places > 0], places[places > 0]
+            cells = parsed(names=range(widest))[filled] if filled.any() else cells
         except pd.errors.ParserError:
-            raise self._unclosed(self.origin.at(int(places.max()))) from None
+            raise self._unclosed(self.origin.at(int(lines.max()))) from None
+        return Chunk.of(cells, lines[filled], wanted, as_text)
 
-    def _is_regular(self, cells: pd.DataFrame, piece: bytes) -> bool:
+    def _is_regular(self, cells: pd.DataFrame, piece: _Piece) -> bool:
         rows, width = cells.shape
-        if not len(self.names) <= width <= self._usual:
+        if rows != len(piece.lines) or not len(self.names) <= width <= self._usual:
             return False
-        last = cells.iloc[:, self._needed - 1]
         if width > len(self.names) and cells.iloc[:, len(self.names) :].notna().any(axis=None):
             return False
-        if last.dtype.kind == "O":
-            gaps = [each for each in last.unique() if pd.isna(each) or not str(each).strip()]
-            empty = last.isin(gaps) if gaps else None
-        else:
-            empty = last.isna()
-        if empty is None or not empty.any():
+        if not (empty := cells[self._needed - 1].isna()).any():
             return True
-        unquoted = b"".join(piece.split(b'"')[::2]) if b'"' in piece else piece
+        unquoted = b"".join(piece.text.split(b'"')[::2])
         whole = count(unquoted, self._separator) == rows * (width - 1)
-        others = cells[empty].drop(columns=self._needed - 1)
-        return whole and bool(others.notna().any(axis=1).all())
+        return whole and bool(cells[empty].notna().any(axis=1).all())
 
     def _checked_lines(self, piece: bytes, first: int) -> tuple[Integers, int]:
         """Each row's line or 0 if it is blank, and the most fields, once all fit the header."""
-        reader, line = csv.reader(_as_lines(piece), **self._dialect), first
+        reader, line = self._reader(_as_lines(piece)), first
         lines, widest = [], len(self.names)
         try:
             for row in reader:
@@ -233,6 +234,12 @@ class Delimited:
 
 def _as_lines(data: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(data), "utf-8")
+
+
+def _is_as_typed(words: Words) -> bool:
+    """Whether the parser took no cell for a gap, and the column for neither numbers nor flags."""
+    parsed = words.originals
+    return len(parsed) == len(words.spellings) and all(isinstance(each, str) for each in parsed[:1])
 
 
 def _is_filled(row: list[str]) -> bool:
