@@ -6,11 +6,13 @@ The files are written to TMPDIR, which must have room for twice the largest. Nee
 """
 
 import argparse
+import compileall
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 MOST_TIMES = {"summarize": 1.2, "audit": 3.0}  # of pandas.read_csv
@@ -68,6 +70,8 @@ def main() -> int:
         write_table(options.write, options.megabytes[0], options.features[0], options.messy)
         return 0
 
+    # pandas has its bytecode from being installed. A clone has none if Python may not write it.
+    compileall.compile_dir(Path(find_spec("cantelli").origin).parent, quiet=1)
     print("| File | Features | Job | Wall | CPU | Times pandas | Peak | Target |")
     print("|---" * 8 + "|")
     missed, first_peaks = False, {}

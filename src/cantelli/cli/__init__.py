@@ -1,5 +1,7 @@
 """The command line. Exit status: 0 done, 1 gate failed, 2 bad input."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -34,6 +36,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # a label may not fit the console
     sys.stdin = sys.stdin or os.fdopen(os.open(os.devnull, os.O_RDONLY))  # a shell can close it
     words = sys.argv[1:] if arguments is None else list(arguments)
+    if arguments is None:  # the process is ours, and need not sweep its modules as it ends
+        atexit.register(gc.freeze)
     try:
         status = _app(words)(words, exit_on_error=False, print_error=False)
         sys.stdout.flush()

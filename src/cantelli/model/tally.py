@@ -20,6 +20,7 @@ from cantelli.model.threads import NARROW, one_blas_thread
 _BLOCK_CELLS = 1 << 16
 # With more classes than this, blocks stop growing.
 _CROWD = 16
+_SHORT_ROW = 10
 # A thread gets enough cells that its buffers are small beside them.
 _PART_CELLS, _PARTS = 1 << 23, (8, 4, 2)
 _RANGE = 1e250
@@ -134,21 +135,27 @@ def tally_classes(X: Any, codes: Integers, weights: Floats | None = None) -> dic
     running: defaultdict[int, _Running] = defaultdict(_Running)
     size = int(codes.max(initial=0)) + 1
     step = _block_rows(X.shape[1], size)
-    grouped = np.empty((min(step, len(codes)), X.shape[1]))
     with np.errstate(over="ignore", invalid="ignore"):
         for start, rows in row_blocks(X, step):
             own = codes[start : start + step]
             order = own.astype(np.min_scalar_type(size)).argsort(kind="stable")  # by radix
-            # Read in order and written out of it, the rows cross memory once.
-            places, end = np.empty_like(order), 0
-            places[order] = np.arange(len(order))
-            grouped[places] = rows
+            grouped, end = _in_order(rows, order), 0
             for code, count in enumerate(np.bincount(own).tolist()):
                 if count:
                     part, end = slice(end, end + count), end + count
                     heft = None if weights is None else weights[start + order[part]]
                     running[code].add(grouped[part], heft)
         return {code: running[code].total() for code in sorted(running)}
+
+
+def _in_order(rows: Floats, order: Integers) -> Floats:
+    """A copy of ``rows[order]``. NumPy is slow along short rows, so those are held by column."""
+    if rows.shape[1] < _SHORT_ROW:
+        return rows.T.take(order, axis=1, mode="clip").T
+    places, copy = np.empty_like(order), np.empty(rows.shape)
+    places[order] = np.arange(len(order))
+    copy[places] = rows  # faster than reading them out of order
+    return copy
 
 
 def tally_in_threads(X: Any, codes: Integers) -> dict[int, Tally]:
