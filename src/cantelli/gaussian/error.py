@@ -13,11 +13,12 @@ from cantelli.model.rule import Rule
 from cantelli.rules.convert import as_rule
 from cantelli.rules.discriminant import lda
 from cantelli.solvers.canonical import canonical_form
-from cantelli.solvers.gaussian_union import REPLICATES, UnionEstimate, gaussian_union
+from cantelli.solvers.gaussian_union import UnionEstimate, gaussian_union
+from cantelli.solvers.halton import REPLICATES
 from cantelli.solvers.saddlepoint import gaussian_tail
 
-# Points a class are a power of two, and fewer as the job grows. They never depend on the clock.
-_WORK, _FEWEST, _MOST = 2**29, 2**12, 2**17
+# Points a class are fewer as the job grows. They never depend on the clock.
+_WORK, _FEWEST, _MOST = 2**29, 4096, 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,7 @@ def gaussian_error(rule: object, classes: ClassMoments) -> GaussianError:
 
 
 def sampled_error(rule: Rule, classes: ClassMoments, most_points: int) -> GaussianError:
-    """`gaussian_error` from at most so many points a class: a power of two, 256 or more."""
+    """`gaussian_error` from at most so many points a class."""
     mistakes = rule.mistakes(classes)
     classes.require_enough_rows()
     points = min(_points(classes, linear=rule.is_linear), most_points)
@@ -98,7 +99,7 @@ def gaussian_bayes_error(classes: ClassMoments) -> GaussianError:
 
 def _points(classes: ClassMoments, *, linear: bool) -> int:
     cost = len(classes) ** 2 * (2 if linear else classes.dimension + 2)
-    return min(max(1 << (_WORK // cost).bit_length() >> 1, _FEWEST), _MOST)
+    return min(max(_WORK // cost, _FEWEST), _MOST)
 
 
 def _weighted(errors: list[UnionEstimate], classes: ClassMoments) -> GaussianError:

@@ -6,22 +6,18 @@ often as a near one. The number of regions that hold a point has a known mean, a
 out most of the remaining noise.
 """
 
-import math
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
-from cantelli.model.arrays import Floats
+from cantelli.model.arrays import Floats, Integers
 from cantelli.solvers.canonical import Canonical
+from cantelli.solvers.halton import REPLICATES, normal_points
 from cantelli.solvers.saddlepoint import gaussian_tail
 from cantelli.solvers.tilting import TiltedRegions
 
-REPLICATES = 16
 _NEGLIGIBLE = 1e-9
-_BITS = 30
 
 
 class UnionEstimate(NamedTuple):
@@ -37,12 +33,9 @@ class UnionEstimate(NamedTuple):
 
 
 def gaussian_union(regions: Iterable[tuple[Canonical, bool]], points: int) -> UnionEstimate:
-    """``P(any q >= 0)``, with ``q > 0`` for the strict ones. All forms share one z.
-
-    ``points`` is a power of two, and at least 16 times `REPLICATES`.
-    """
+    """``P(any q >= 0)``, with ``q > 0`` for the strict ones. All forms share one z."""
     tails = [(gaussian_tail(form, strict=strict), form) for form, strict in regions]
-    tails.sort(key=lambda pair: -pair[0])  # the first coordinates of the points are the best
+    tails.sort(key=lambda pair: -pair[0])  # the first coordinates are the most even
     low = tails[0][0] if tails else 0.0
     high = min(sum(tail for tail, _ in tails), 1.0)
     tails = [pair for pair in tails if pair[0] > _NEGLIGIBLE * low]
@@ -51,28 +44,25 @@ def gaussian_union(regions: Iterable[tuple[Canonical, bool]], points: int) -> Un
 
     probabilities = np.array([tail for tail, _ in tails])
     total = float(probabilities.sum())
-    tilted = TiltedRegions([form for _, form in tails], probabilities / total)
-    hits, log_weights = tilted.sample(*_sobol(points, tilted.dimension))
-    if not hits.any():  # the regions are thinner than rounding
+    tilted = TiltedRegions([form for _, form in tails])
+    parts = _dealt(probabilities, points // (2 * REPLICATES))
+    length, sums, products = 2 * len(parts), np.zeros((2, REPLICATES)), np.zeros(2)
+    for block in tilted.weights(normal_points(tilted.dimension, len(parts)), parts, total):
+        sums += np.ones(block.shape[1] // REPLICATES) @ block.reshape(2, -1, REPLICATES)
+        products += block @ block[1]
+    if not sums.any():  # the regions are thinner than rounding
         return UnionEstimate((low + high) / 2, np.zeros(REPLICATES), (high - low) / 2)
 
-    inside = np.exp(np.where(hits > 0, log_weights - math.log(total), -np.inf))
-    control = hits * inside - 1
-    centered = control - control.mean()
-    slope = inside @ centered / max(float(centered @ centered), 1e-9)
-    replicates = total * (inside - slope * control).reshape(REPLICATES, -1).mean(axis=1)
+    once, each = means = sums / length
+    covariance, variance = products / (length * REPLICATES) - means.mean(axis=1) * each.mean()
+    replicates = total * (once - covariance / max(variance, 1e-9) * (each - 1))
     mean = float(replicates.mean())
     value = min(max(mean, low), high)
     return UnionEstimate(value, replicates - mean, min(value / points, high - low))
 
 
-@lru_cache(maxsize=4)
-def _sobol(points: int, dimension: int) -> tuple[Floats, Floats]:
-    """One Sobol set under each replicate's digital shift: a uniform column, and normal ones."""
-    from scipy.stats import qmc  # slow to import
-
-    net = qmc.Sobol(dimension + 1, scramble=False, bits=_BITS).random(points // REPLICATES)
-    shifts = np.random.default_rng(0).integers(2**_BITS, size=(dimension + 1, REPLICATES))
-    digits = (net * 2**_BITS).astype(np.int64) ^ shifts.T[:, None]
-    uniform = (digits.reshape(points, -1) + 0.5) / 2**_BITS
-    return uniform[:, 0].copy(), ndtri(uniform[:, 1:])
+def _dealt(probabilities: Floats, length: int) -> Integers:
+    """Each point's region. A small one needs more than its share, or its overlap is all noise."""
+    shares, count = np.cbrt(probabilities / probabilities[0]).cumsum(), len(probabilities)
+    ends = (shares / shares[-1] * max(length - count, count) + 0.01).astype(np.intp)
+    return np.arange(count).repeat(1 + np.diff(ends, prepend=0))
