@@ -1,4 +1,6 @@
 import json
+import os
+import sys
 
 import numpy as np
 import pytest
@@ -71,6 +73,23 @@ def test_options_reach_the_library(as_json):
     assert document == expected.to_dict() and document["direction"] == "below"
 
 
+def test_a_negative_label_takes_a_prior(as_json):
+    document = as_json("--mean 0 3 --sd 1 1 --labels 1 -1 --priors -1=.9 1=.1 --confidence 0.9")
+    assert [each["prior"] for each in document["classes"]] == [0.1, 0.9]
+
+
+def test_a_moments_file_through_a_pipe(saved, monkeypatch):
+    file = saved(ct.ClassMoments([0, 3], [1, 2], counts=[50, 60]))
+    for command in (["summarize", "-", "--output", "copy.json"], ["bound", "-"]):
+        source, sink = os.pipe()
+        with open(file, "rb") as stored, open(sink, "wb") as pipe:
+            pipe.write(stored.read())
+        with open(source) as stdin:
+            monkeypatch.setattr(sys, "stdin", stdin)
+            assert main(command) == 0
+    assert ct.read_moments("copy.json").counts.tolist() == [50, 60]
+
+
 def test_the_printed_cutoff_does_not_round_onto_a_class_without_spread(run):
     assert "> 4.999999995" in run("--mean 0 5 --sd 2 0")[1]
     assert "> 1000000000.002" in run("--mean 1e9 1000000000.006 --sd 0.001 0.002")[1]
@@ -110,6 +129,10 @@ def test_a_table_gives_the_ranking(as_json):
         "HDL,control,100,1.5 +/- 0.2\n,disease,25,\u22120.5 ± 0.5\n",
         "Marker;Group;n;Mean (SE)\nglucose;;;\n;control;100;5 (0,05)\n;disease;64;9 (0,2)\n"
         "HDL;;;\n;control;100;1,5 (0,02)\n;disease;25;-0,5(0,1)\n",
+        "feature,n_control,mean_control,sd_control,mean_disease,sd_disease,n_disease,p\n"
+        "glucose,100,5,0.5,9,1.6,64,<0.01\nLipids,,,,,,,\nHDL,100,1.5,0.2,-0.5,0.5,25,0.2\n",
+        "Variable;control mean ± SD;Control n;disease mean ± SD;n (disease);Mean difference\n"
+        "glucose;5 ± 0,5;100;9 ± 1,6;64;4\nHDL;1,5 ± 0,2;100;-0,5 ± 0,5;25;-2\n",
     ],
 )
 def test_tables_as_people_type_them(as_json, table):
@@ -138,6 +161,10 @@ def test_tables_as_people_type_them(as_json, table):
         ("class,mean (sd)\na,70 (65-75)\nb,65 (3)\n", "line 2"),
         ("class,mean,sd\na,70,4\n", "only one class"),
         ("feature,cases,controls\nage,70 ± 4,65 ± 3\n", "a row for each feature and class"),
+        ("feature,mean_a,sd_a,mean_b,se_b\nage,70,4,65,1\n", "deviations or standard errors"),
+        ("feature,mean1,sd1,mean2,sd2\nage,70,4,,3\n", "line 2 has no mean for class 2"),
+        ("feature,mean_a,sd_a,mean_b,sd_b\nage,70,4,65,x\n", "line 2, column 'sd_a or sd_b'"),
+        ("Table 1\nGroup;Mean;SD\nA;1,500;2\n\nB;2;1", "may mark thousands"),
         ("x,y,label\n1,2,a\n3,4,b\n", "cantelli audit"),
     ],
 )

@@ -18,7 +18,8 @@ import pytest
 import cantelli as ct
 from cantelli.io import delimited
 from cantelli.io.published import PublishedRows
-from cantelli.io.summarize import Job, summary_and_notes
+from cantelli.io.scan import Request
+from cantelli.io.summarize import summary_and_notes
 from tests.io.tables import read_table
 
 SEEDS = range(int(os.environ.get("CANTELLI_FUZZ", "25")))
@@ -101,7 +102,7 @@ def test_tables(tmp_path, monkeypatch, kind, seed):
         assert table.X.shape == (table.counts.sum(), len(table.features))
         assert not np.isinf(table.X).any()
     with suppress(ct.InputError):
-        assert np.isfinite(summary_and_notes(path, Job("label"), None)[0].covariances).all()
+        assert np.isfinite(summary_and_notes([path], Request("label"))[0].covariances).all()
 
 
 @pytest.mark.parametrize("seed", SEEDS)

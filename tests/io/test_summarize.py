@@ -8,7 +8,7 @@ import pytest
 
 import cantelli as ct
 from cantelli.cli import main
-from cantelli.io import delimited, progress, subtotal
+from cantelli.io import delimited, partial_summary, progress
 
 
 @pytest.fixture
@@ -165,8 +165,16 @@ def test_bad_commands_change_nothing(save, run, rows, tmp_path, line, message):
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
+def test_a_cell_too_large_to_square_names_its_column(save, rows):
+    rows.loc[70, "b"] = 1e200
+    with pytest.raises(ct.InputError, match="feature 'b' varies on a scale"):
+        ct.summarize(save(rows.assign(spare=None).iloc[:, ::-1]), "label")
+    with pytest.raises(ct.InputError, match="feature 'b' varies on a scale"):
+        ct.ClassMoments.from_data(rows[["a", "b"]], rows.label)
+
+
 def test_too_many_features_are_refused_before_any_tally(monkeypatch):
-    monkeypatch.setattr(subtotal, "tally_classes", None)
+    monkeypatch.setattr(partial_summary, "tally_classes", None)
     wide = pd.DataFrame(np.full((2, 10_001), 0.5)).assign(label=[0, 1])
     with pytest.raises(ct.InputError, match="up to 10,000 features; got 10,001"):
         ct.summarize(wide, "label")

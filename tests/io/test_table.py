@@ -10,7 +10,6 @@ import pytest
 
 import cantelli as ct
 from cantelli.io import delimited, spool
-from cantelli.io.columns import read_columns
 from cantelli.io.examples import breast_cancer
 from cantelli.io.table import open_table
 from tests.io.tables import read_table, whole
@@ -101,11 +100,6 @@ def test_two_encodings_do_not_split_a_class(tmp_path, encodings):
     (path := tmp_path / "t.csv").write_bytes(b"a,label\n" + rows)
     with pytest.raises(ct.InputError, match="changes its encoding"):
         read_table(path, "label")
-
-
-def test_a_title_that_holds_another_name_for_the_label(tmp_path):
-    (path := tmp_path / "t.csv").write_text("Table 2. Results by class\n\nGroup,mean\nx,5\ny,9\n")
-    assert read_columns(path, "class", "group").names == ("Group", "mean")
 
 
 @pytest.mark.parametrize(("name", "kept"), [("Visit date", False), ("doses to date", True)])
@@ -328,6 +322,12 @@ def test_a_late_mark_changes_the_early_rows(read):
     assert read(column(["2.839"] * 100 + ["1.200,5"])).X[0, 0] == 2839
 
 
+def test_levels_and_labels_ignore_case_spaces_and_width(read):
+    cells = ["Type A", "type  a ", "Type \uff21", "m\u00b2", "m2", "Type A"] * 5
+    table = read(column(cells).replace(";y", ";\uff59", 1), features=["a"])
+    assert table.features == ("a=Type A", "a=m2", "a=m\u00b2") and table.labels == ("x", "y")
+
+
 def test_a_late_spelling_or_accent(read):
     table = read("a,label\n" + "1,Yes\n2,no\n" * 50 + "3,yes\n" * 51 + "4,é\n", "cp1252")
     assert table.labels == ("no", "yes", "é") and table.counts.tolist() == [50, 101, 1]
@@ -418,18 +418,3 @@ def test_memory_does_not_grow_with_distinct_values(tmp_path, monkeypatch):
         tracemalloc.stop()
         assert table.features == ("a",)
     assert peaks[1] < peaks[0] + 16 * 20_000
-
-
-def test_small_tables_by_column(tmp_path):
-    (path := tmp_path / "t.csv").write_text(
-        "Table 1\nGroup;Mean ;SD\nA;1,500;0,25\n\na;NA;x\nB;2;1"
-    )
-    with pytest.raises(ct.InputError, match="may mark thousands"):
-        read_columns(path, "group").numbers("mean")
-    columns = read_columns(path, "class", "group", decimal=",")
-    assert columns.names == ("Group", "Mean", "SD") and columns.lines == [3, 5, 6]
-    assert columns.find("se", "sd") == "SD" and columns.text("sd") == ["0,25", "x", "1"]
-    assert columns.categories("group").tolist() == ["A", "A", "B"]
-    np.testing.assert_equal(columns.numbers("mean"), [1.5, np.nan, 2])
-    with pytest.raises(ct.InputError, match="line 5, column 'SD' holds 'x'"):
-        columns.numbers("sd")

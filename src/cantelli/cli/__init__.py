@@ -5,6 +5,7 @@ import gc
 import importlib
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 
@@ -35,7 +36,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a label may not fit the console
     sys.stdin = sys.stdin or os.fdopen(os.open(os.devnull, os.O_RDONLY))  # a shell can close it
-    words = sys.argv[1:] if arguments is None else list(arguments)
+    # The parser would take the prior of class -1, -1=0.9, for an option. No name minds a space.
+    given = sys.argv[1:] if arguments is None else arguments
+    words = [f" {word}" if re.match(r"-[\d.]+=", word) else word for word in given]
     if arguments is None:  # the process is ours, and need not sweep its modules as it ends
         atexit.register(gc.freeze)
     try:

@@ -16,11 +16,11 @@ from cantelli.cli.options import (
     refuse_unused,
 )
 from cantelli.cli.output import check_output, command_line, show, write_page
-from cantelli.cli.typed import two_classes, typed_table
+from cantelli.cli.sides import two_classes
+from cantelli.cli.typed import typed_table
 from cantelli.decisions.moment_errors import moment_errors
 from cantelli.decisions.ranked import CutoffName, checked_top
 from cantelli.io.moments_file import is_moments_file
-from cantelli.model.labels import Priors
 from cantelli.model.published import Published
 
 if TYPE_CHECKING:
@@ -61,6 +61,7 @@ def bound(
     ----------
     file
         A table with columns feature, class, n, mean, and sd or se; or a moments file.
+        "-" is standard input.
     mean
         The mean of each class, in place of a file.
     sd
@@ -112,7 +113,7 @@ def bound(
         refuse_unused(reason, **chosen, top=top, per_feature=per_feature or None)
         detected = parse_label(positive, source.labels, "--positive")
         if priors:
-            source = _with_priors(source, parse_priors(priors, source.labels))
+            source = source.with_priors(parse_priors(priors, source.labels))
         seconds = 10 if time_limit is None else time_limit
         errors = moment_errors(source, confidence=confidence, time_limit=seconds)
         if html is not None:
@@ -170,14 +171,3 @@ def _source(
     from cantelli.io.published import PublishedRows  # pandas is slow to load
 
     return PublishedRows(file, decimal=decimal, sheet=sheet)
-
-
-def _with_priors(classes: ct.ClassMoments, priors: Priors) -> ct.ClassMoments:
-    return ct.ClassMoments(
-        classes.means,
-        classes.covariances,
-        priors=priors,
-        counts=classes.counts,
-        labels=classes.labels,
-        features=classes.features,
-    )

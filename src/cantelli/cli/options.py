@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from cantelli.io.spelling import key
 from cantelli.model.arrays import as_names
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.labels import Priors
@@ -60,4 +61,4 @@ def _loosely(label: object) -> float | str:
     try:
         return float(str(label))
     except ValueError:
-        return " ".join(str(label).casefold().split())
+        return key(str(label))

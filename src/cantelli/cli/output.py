@@ -12,6 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, get_origin
 
+from cantelli.io.files import STDIN, file_identity
 from cantelli.model.errors import InputError
 from cantelli.report.words import printable
 
@@ -48,12 +49,10 @@ def check_output(path: Path | None, option: str, *sources: Path | None) -> None:
     """Refuse, before the work, a path that can't be written or would replace an input."""
     if path is None:
         return
-    if str(path) == "-" or (os.path.exists(path) and not os.path.isfile(path)):
+    if str(path) == STDIN or (os.path.exists(path) and not os.path.isfile(path)):
         raise InputError(f"{option} needs the name of a file; got {str(path)!r}.")
-    for source in filter(None, sources) if os.path.exists(path) else ():
-        read = sys.stdin.fileno() if str(source) == "-" else source
-        if os.path.exists(read) and os.path.samefile(read, path):
-            raise InputError(f"{option} {str(path)!r} would replace the input. Name another file.")
+    if os.path.exists(path) and file_identity(path) in map(file_identity, filter(None, sources)):
+        raise InputError(f"{option} {str(path)!r} would replace the input. Name another file.")
     try:
         with contextlib.suppress(FileNotFoundError):
             path.stat()  # finds a name that is too long
@@ -90,4 +89,4 @@ def command_line(command: Callable[..., object], values: Mapping[str, Any]) -> s
 
 
 def _typed(value: object) -> str:
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value).strip()

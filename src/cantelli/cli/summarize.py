@@ -5,6 +5,7 @@ from pathlib import Path
 from cantelli.cli.options import Decimal, Several
 from cantelli.cli.output import check_output, tell
 from cantelli.io.moments_file import require_replaceable, write_moments
+from cantelli.model.errors import counted
 from cantelli.report.words import printable
 
 
@@ -41,17 +42,17 @@ def summarize(
     scheduler
         The address of a Dask scheduler, whose workers read the tables.
     """
-    from cantelli.io.summarize import Job, summary_and_notes  # pandas is slow to load
+    from cantelli.io.scan import Request  # pandas is slow to load
+    from cantelli.io.summarize import summary_and_notes
 
     check_output(output, "--output", *files)
     require_replaceable(output)
-    job = Job(label, drop or (), features or (), decimal, sheet)
-    classes, notes = summary_and_notes(files, job, scheduler)
+    request = Request(label, None, drop or (), features or (), decimal, sheet)
+    classes, notes = summary_and_notes(files, request, scheduler)
     write_moments(classes, output)
     for note in notes:
         tell(f"note: {note}")
-    features_count = f"{classes.dimension:,} feature{'s' * (classes.dimension != 1)}"
-    print(f"Wrote the moments of {features_count} to {printable(output)}.")
+    print(f"Wrote the moments of {counted(classes.dimension, 'feature')} to {printable(output)}.")
     if classes.counts is not None:
         for name, count in zip(classes.labels, classes.counts.tolist(), strict=True):
             print(f"{count:>15,}  {printable(name)[:60]}")

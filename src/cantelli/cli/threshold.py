@@ -7,7 +7,8 @@ from pathlib import Path
 import cantelli as ct
 from cantelli.cli.options import Decimal, Json, Numbers, Several, parse_label, refuse_unused
 from cantelli.cli.output import show
-from cantelli.cli.typed import two_classes, typed_table
+from cantelli.cli.sides import one_or_two_classes, pooled_classes
+from cantelli.cli.typed import typed_table
 from cantelli.decisions.alarms import Direction, alarms_from_moments, alarms_from_scores
 from cantelli.decisions.scores import Detector, Score, fitted_score, given_score
 from cantelli.io.moments_file import is_moments_file
@@ -102,12 +103,13 @@ def threshold(
     if file is None:
         refuse_unused("without a FILE", score=score, **formulas, **columns)
         table = typed_table(mean, sd, se, n, labels)
-        chosen = {each: table.moments(each) for each in _sides(table.labels, negative, positive)}
-        alarms = from_moments(Score(""), ct.Quadratic(None, table.unit, 0), chosen)
+        named = one_or_two_classes(table.labels, negative, positive)
+        alarms = from_moments(Score(""), table.value, {each: table.moments(each) for each in named})
     elif is_moments_file(file):
         refuse_unused("with a moments file", **typed, **columns)
         classes = ct.read_moments(file)
-        chosen = {each: classes[each] for each in _sides(classes.labels, negative, positive)}
+        named = one_or_two_classes(classes.labels, negative, positive)
+        chosen = {each: classes[each] for each in named}
         described, q = _score(classes, list(chosen.values()), score, detector, linear, quadratic)
         alarms = from_moments(described, q, chosen)
     else:
@@ -122,40 +124,12 @@ def threshold(
         from cantelli.io.scores import read_scores  # pandas is slow to load
 
         found, notes = read_scores(file, score, label, decimal=decimal, sheet=sheet)
-        sides = _pooled(list(found), negative, positive) if label else ((), ())
+        sides = pooled_classes(list(found), negative, positive) if label else ((), ())
         notes += [f"These classes were pooled: {quoted(each)}." for each in sides if len(each) > 1]
         alarms = alarms_from_scores(
             score, found, *sides, rate=rate, confidence=confidence, direction=direction
         )
     show(alarms.to_dict, alarms.__repr__, notes, as_json=as_json)
-
-
-def _sides(
-    labels: Sequence[Hashable], negative: str | None, positive: str | None
-) -> tuple[Hashable, ...]:
-    """The negative class of some moments and, unless it is to stand alone, the positive one."""
-    if positive is None and (len(labels) == 1 or (negative is not None and len(labels) > 2)):
-        return (labels[0] if negative is None else parse_label(negative, labels, "--negative"),)
-    return two_classes(labels, negative, positive)
-
-
-def _pooled(
-    labels: Sequence[Hashable], negative: str | None, positive: str | None
-) -> tuple[tuple[Hashable, ...], tuple[Hashable, ...]]:
-    """The negative classes of a table and the positive ones. A side left unnamed is the rest."""
-    if len(labels) < 2:
-        raise ct.InputError(
-            f"the scores are of only one class, {labels[0]!r}, and a detection rate needs two. "
-            "If every row is negative, leave out --label."
-        )
-    if negative is None and positive is None:
-        raise ct.InputError(f"say which of {quoted(labels)} to detect, with --positive.")
-    if negative is not None and positive is not None:
-        first, second = two_classes(labels, negative, positive)
-        return (first,), (second,)
-    named = parse_label(negative or positive, labels, "--negative" if negative else "--positive")
-    rest = tuple(each for each in labels if each != named)
-    return ((named,), rest) if negative else (rest, (named,))
 
 
 def _score(
@@ -182,4 +156,4 @@ def _score(
             "--detector lda, qda or mahalanobis, or --linear and --quadratic coefficients."
         )
     name = names[0] if feature is None else parse_label(feature, names, "--score", kind="feature")
-    return Score(str(name)), ct.Quadratic(None, [each == name for each in names], 0)
+    return Score(str(name)), given_score([each == name for each in names], None, size)

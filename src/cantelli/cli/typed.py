@@ -1,10 +1,9 @@
-"""Means and spreads that were typed as options, and the two classes to compare."""
+"""Means and spreads that were typed as options."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 
-from cantelli.cli.options import parse_label
 from cantelli.model.arrays import Floats, as_names
-from cantelli.model.errors import InputError, quoted
+from cantelli.model.errors import InputError
 from cantelli.model.labels import per_class
 from cantelli.model.published import Published
 
@@ -40,22 +39,3 @@ def typed_table(
         None if n is None else column(n, "--n"),
         "sd" if se is None else "se",
     )
-
-
-def two_classes(
-    labels: Sequence[Hashable], negative: str | None, positive: str | None
-) -> tuple[Hashable, Hashable]:
-    """The negative class and the positive one. Of two, the second is positive by default."""
-    if len(labels) < 2:
-        raise InputError(f"there is only one class, {quoted(labels)}, and this needs two.")
-    first = parse_label(negative, labels, "--negative")
-    second = parse_label(positive, labels, "--positive")
-    if first is not None and first == second:
-        raise InputError(f"--positive and --negative both name class {first!r}.")
-    others = [label for label in labels if label not in (first, second)]
-    if len(labels) > 2 and None in (first, second):
-        raise InputError(
-            f"there are {len(labels)} classes: {quoted(labels)}. "
-            "Choose two, with --positive and --negative."
-        )
-    return others[0] if first is None else first, others[-1] if second is None else second

@@ -9,10 +9,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from cantelli.io.files import PathLike
 from cantelli.model.errors import InputError
 
 
-def write_atomically(path: str | os.PathLike[str], chunks: Iterable[bytes]) -> None:
+def write_atomically(path: PathLike, chunks: Iterable[bytes]) -> None:
     """Write beside ``path``, then rename. A link is followed, and permissions are kept."""
     name, target = os.fspath(path), Path(os.path.realpath(path))
     if os.path.exists(path) and not os.path.isfile(path):

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from cantelli.model.arrays import Floats, Integers
 
@@ -51,6 +52,10 @@ class Words(NamedTuple):
     @property
     def counts(self) -> Integers:
         return np.bincount(self.codes, minlength=len(self.spellings))
+
+    @property
+    def cells(self) -> NDArray[np.object_]:
+        return np.array(self.spellings, object)[self.codes]
 
     def cell(self, row: int) -> str:
         return str(self.spellings[self.codes[row]])

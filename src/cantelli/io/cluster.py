@@ -10,8 +10,8 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
+from cantelli.io.partial_summary import PartialSummary
 from cantelli.io.progress import progress
-from cantelli.io.subtotal import Subtotal
 from cantelli.model.errors import InputError
 
 try:
@@ -48,22 +48,22 @@ def _labelled(rows: Any, labels: Any) -> pd.DataFrame:
 
 
 def tree_sum(
-    work: Callable[[Any, str], Subtotal], parts: Sequence[Any], scheduler: str | None
-) -> Subtotal:
+    work: Callable[[Any, str], PartialSummary], parts: Sequence[Any], scheduler: str | None
+) -> PartialSummary:
     """Add ``work(part, name)`` over the parts, in an order that no scheduling changes."""
     leaves = level = [delayed(work)(part, f"partition {at}") for at, part in enumerate(parts)]
     while len(level) > 1:
         groups = (level[start : start + _FAN_IN] for start in range(0, len(level), _FAN_IN))
         level = [delayed(reduce)(add, group) for group in groups]
     if scheduler is None:
-        return cast(Subtotal, level[0].compute())
+        return cast(PartialSummary, level[0].compute())
     with _client(scheduler) as client, progress("Summarising", len(leaves)) as advance:
         # Watching the leaves themselves would keep all their tallies in the workers' memory.
         root, *ticks = client.compute([level[0], *(delayed(bool)(leaf) for leaf in leaves)])
         for tick in distributed.as_completed(ticks, loop=client.loop):  # type: ignore[no-untyped-call]
             tick.result()
             advance(1)
-        return cast(Subtotal, root.result())
+        return cast(PartialSummary, root.result())
 
 
 @contextmanager

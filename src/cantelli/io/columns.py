@@ -1,84 +1,76 @@
-"""A small table, whole, for commands that look its columns up by name."""
+"""A small table, whole, as columns of text."""
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cantelli.io.categories import fold, tidy
-from cantelli.io.cells import Decimal, Source, Words
-from cantelli.io.header import Header, NoSuchColumnError
-from cantelli.io.numbers import read_numbers
-from cantelli.io.sources import PathLike, open_file, source_of
-from cantelli.model.arrays import Floats
+from cantelli.io.cells import Decimal, Origin, Source, Words
+from cantelli.io.numbers import Cell, Kind, Marks, kinds_of, not_a_number
+from cantelli.io.spelling import fold
+from cantelli.model.arrays import Floats, Integers
 from cantelli.model.errors import InputError
 
 MOST_CELLS = 10**7
 
 
+@dataclass(frozen=True, eq=False)
 class Columns:
-    """Names match whatever their case and spaces. ``lines`` has each row's line in the file."""
+    """Each row's line in the file, and the ``cells`` of each named column, "" if empty."""
 
-    def __init__(self, source: Source, decimal: Decimal | None) -> None:
-        self._origin, self._decimal, self._all = source.origin, decimal, source.names
-        self._header = Header(source.names, source.origin.name)
-        cells: dict[int, list[str]] = {at: [] for at, name in enumerate(source.names) if name}
-        self.lines: list[int] = []
-        for chunk in source.chunks(list(cells), cells, "."):
-            self.lines += chunk.lines.tolist()
-            if len(self.lines) * len(cells) > MOST_CELLS:
+    origin: Origin
+    lines: Integers
+    cells: dict[str, NDArray[np.object_]]
+
+    @classmethod
+    def of(cls, source: Source) -> Self:
+        named = [at for at, name in enumerate(source.names) if name]
+        chunks, rows = [], 0
+        for chunk in source.chunks(named, named, "."):
+            chunks.append(chunk)
+            if (rows := rows + len(chunk.lines)) * len(named) > MOST_CELLS:
                 raise InputError(
                     f"{source.origin.name} has over {MOST_CELLS:,} cells, too many for a table of "
                     "summaries. `cantelli summarize` makes a summary from rows."
                 )
-            for at, words in chunk.words.items():
-                cells[at] += [words.spellings[code] for code in words.codes.tolist()]
-        if not self.lines:
+        if not rows:
             raise InputError(f"{source.origin.name} has no rows under its header.")
-        self._words = {source.names[at]: Words.of(np.array(cells[at], object)) for at in cells}
-        self.names = tuple(self._words)
-        self.notes: list[str] = []
+        cells = {
+            source.names[at]: np.concatenate([chunk.words[at].cells for chunk in chunks])
+            for at in named
+        }
+        return cls(source.origin, np.concatenate([chunk.lines for chunk in chunks]), cells)
 
-    def find(self, *names: str) -> str | None:
-        """The file's spelling of the first of these names that it has."""
-        places = map(self._header.get, names)
-        return next((self._all[place] for place in places if place is not None), None)
+    def categories(self, name: str, notes: list[str]) -> list[Any]:
+        """Text in its commonest case; or integers, if all cells are."""
+        words = Words.of(self.cells[name])
+        values = fold(words.spellings, words.counts.tolist(), name, notes)
+        return [values[code] for code in words.codes.tolist()]
 
-    def numbers(self, name: str) -> Floats:
-        """NaN for a missing cell. Other text is refused by line and column."""
-        own, lines = self._own(name), np.array(self.lines)
-        return read_numbers(self._words, [own], lines, self._decimal, self._origin)[own]
+    def numbers(self, names: Sequence[str], decimal: Decimal | None) -> list[Floats]:
+        """NaN for a missing cell; other text is refused. Any column may settle the mark."""
+        columns = {name: Words.of(cells) for name, cells in self.cells.items()}
+        kinds = {name: kinds_of(words.spellings) for name, words in columns.items()}
+        numeric = [
+            name for name in kinds if np.isin(kinds[name], (Kind.NUMBER, Kind.MISSING)).all()
+        ]
+        marks = Marks(decimal)
 
-    def categories(self, name: str) -> NDArray[Any]:
-        """Text in its commonest case, "" if empty; or integers, if all cells are."""
-        words = self._words[own := self._own(name)]
-        return np.array(fold(words.spellings, words.counts.tolist(), own, self.notes))[words.codes]
+        @cache
+        def values(name: str, mark: Decimal) -> Floats:
+            return marks.values(columns[name], kinds[name], mark, name, self.lines)
 
-    def text(self, name: str) -> list[str]:
-        """The cells as typed but for stray spaces, "" if empty."""
-        words = self._words[self._own(name)]
-        return [tidy(words.spellings[code]) for code in words.codes.tolist()]
-
-    def _own(self, name: str) -> str:
-        return self._all[self._header[name]]
-
-
-def read_columns(
-    path: PathLike,
-    name: str,
-    *others: str,
-    decimal: Decimal | None = None,
-    sheet: str | None = None,
-) -> Columns:
-    """Read the table whose header holds ``name``, or else the first of ``others`` that one does."""
-    failures = []
-    with open_file(path) as (file, shown):
-        for each in (name, *others):
-            try:
-                source = source_of(file, shown, each, sheet=sheet, decimal=decimal)
-                Header(source.names, source.origin.name)[each]
-            except NoSuchColumnError as error:
-                failures.append(error)
-            else:
-                return Columns(source, decimal)
-    raise failures[0]
+        for name in numeric:
+            values(name, decimal or ".")
+        mark, doubt = marks.settle(numeric, self.origin)
+        if doubt:
+            raise InputError(doubt)
+        for name in names:
+            unread = ~np.isfinite(values(name, mark)) | (kinds[name] == Kind.FLAG)
+            if (strays := (unread & (kinds[name] != Kind.MISSING))[columns[name].codes]).any():
+                cell = Cell(self.lines[row := strays.argmax()], name, self.cells[name][row])
+                raise not_a_number(cell, int(strays.sum()), self.origin)
+        return [values(name, mark)[columns[name].codes] for name in names]

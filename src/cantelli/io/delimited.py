@@ -14,10 +14,10 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from cantelli.io.categories import key, tidy
 from cantelli.io.cells import Chunk, Decimal, Origin, Words
 from cantelli.io.header import HEAD_LINES, find_header
 from cantelli.io.numbers import USUAL_MISSING
+from cantelli.io.spelling import key, tidy
 from cantelli.io.text import Text, count
 from cantelli.model.arrays import Integers
 from cantelli.model.errors import InputError

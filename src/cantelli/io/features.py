@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cantelli.io.contents import Contents
 from cantelli.io.numbers import Kind
-from cantelli.io.survey import Survey
 from cantelli.model.arrays import Floats, Integers, as_names
 from cantelli.model.errors import InputError, quoted
 
@@ -31,7 +31,7 @@ class Encoding(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """The features, and how they come from a survey's numbers and spellings."""
+    """The features, and how they come from a scan's numbers and spellings."""
 
     features: tuple[str, ...]
     kept: Integers
@@ -53,38 +53,38 @@ class Layout:
         return rows
 
 
-def named_columns(survey: Survey, notes: list[str]) -> list[int]:
+def named_columns(contents: Contents, notes: list[str]) -> list[int]:
     """The columns that have a name. Only one before them all, the row names, may hold values."""
-    names, filled = survey.names, survey.filled
-    unnamed = [column for column in survey.columns if not names[column] and filled[column]]
+    names, filled = contents.names, contents.filled
+    unnamed = [column for column in contents.columns if not names[column] and filled[column]]
     if unnamed and not any(names[: unnamed[0]]):
         notes.append("The first column has no name, so it was left out as row names.")
         del unnamed[0]
     if unnamed:
         raise InputError(
-            f"column {unnamed[0] + 1} of {survey.origin.name} has values but no name in the "
-            f"header. Name it{survey.origin.advice(', or list the others with --features')}."
+            f"column {unnamed[0] + 1} of {contents.origin.name} has values but no name in the "
+            f"header. Name it{contents.origin.advice(', or list the others with --features')}."
         )
-    return [column for column in survey.columns if names[column]]
+    return [column for column in contents.columns if names[column]]
 
 
-def require_no_quantity(survey: Survey, columns: Iterable[int]) -> None:
+def require_no_quantity(contents: Contents, columns: Iterable[int]) -> None:
     """Refuse to leave out a measurement only because it is written with its unit."""
-    measured = survey.mostly(Kind.NUMBER, Kind.QUANTITY)
+    measured = contents.mostly(Kind.NUMBER, Kind.QUANTITY)
     for column in columns:
-        if measured[column] and not survey.is_named_identifier(column):
-            raise survey.stray_error(column)
+        if measured[column] and not contents.is_named_identifier(column):
+            raise contents.stray_error(column)
 
 
-def lay_out(survey: Survey, classes: Integers, notes: list[str]) -> Layout:
+def lay_out(contents: Contents, classes: Integers, notes: list[str]) -> Layout:
     """Numbers stay, and text with few levels is one-hot encoded. ``classes`` folds the labels.
 
     All else is left out, as is whatever gives the label away, unless the user has chosen it.
     """
-    origin, profile = survey.origin, survey.profile
+    origin, stats = contents.origin, contents.stats
 
     def listed(columns: Iterable[int]) -> str:
-        return quoted((survey.names[column] for column in columns), most=30)
+        return quoted((contents.names[column] for column in columns), most=30)
 
     def leave_out(columns: Iterable[int], reason: str, advice: str = "") -> None:
         if gone := sorted(kept.keys() & columns):
@@ -92,84 +92,88 @@ def lay_out(survey: Survey, classes: Integers, notes: list[str]) -> Layout:
             for column in gone:
                 del kept[column]
 
-    kept = dict.fromkeys(named_columns(survey, notes))
-    empty = np.flatnonzero(survey.filled == 0).tolist()
-    if survey.chosen and (unusable := kept.keys() & empty):
+    kept = dict.fromkeys(named_columns(contents, notes))
+    empty = np.flatnonzero(contents.filled == 0).tolist()
+    if contents.chosen and (unusable := kept.keys() & empty):
         raise InputError(f"{listed(unusable)} can't be a feature: it holds no values.")
     leave_out(empty, "empty")
-    if not survey.chosen:
-        leave_out(np.flatnonzero(survey.mostly(Kind.DATE)).tolist(), "dates or times")
-        constant = np.compress(profile.low == profile.high, survey.numeric).tolist()
-        constant += [each for each, levels in survey.levels.items() if len(levels) == 1]
+    if not contents.chosen:
+        leave_out(np.flatnonzero(contents.mostly(Kind.DATE)).tolist(), "dates or times")
+        constant = np.compress(stats.low == stats.high, contents.numeric).tolist()
+        constant += [each for each, levels in contents.levels.items() if len(levels) == 1]
         leave_out(constant, "constant")
 
-    text = [column for column in survey.text if column in kept]
-    levels = {column: found for column in text if (found := levels_of(survey, column, notes))}
+    text = [column for column in contents.text if column in kept]
+    levels = {column: found for column in text if (found := levels_of(contents, column, notes))}
     prose = [column for column in text if column not in levels]
-    require_no_quantity(survey, prose)
-    most = MOST_CHOSEN_LEVELS if survey.chosen else MOST_LEVELS
+    require_no_quantity(contents, prose)
+    most = MOST_CHOSEN_LEVELS if contents.chosen else MOST_LEVELS
     reason = f"text without 2 to {most:,} recurring levels"
-    if survey.chosen and prose:
+    if contents.chosen and prose:
         raise InputError(f"{listed(prose)} can't be a feature: it is {reason}.")
     leave_out(prose, reason, origin.advice(f" --features takes up to {MOST_CHOSEN_LEVELS:,}."))
 
     identifiers = []
-    if not survey.chosen:
-        leaks = [*survey.reading.identifiers, *np.compress(profile.counting(), survey.numeric)]
-        leaks += [each for each in levels if _decides(survey, each, levels[each][1], classes)]
+    if not contents.chosen:
+        leaks = [*contents.reading.identifiers, *np.compress(stats.counting(), contents.numeric)]
+        leaks += [each for each in levels if _decides(contents, each, levels[each][1], classes)]
         advice = origin.advice(
             " Pass a column of subjects as --group, or list the columns to keep with --features.",
             " Pass a column of subjects as groups, or an array to keep every column.",
         )
-        identifiers = [survey.names[column] for column in sorted(kept.keys() & leaks)]
+        identifiers = [contents.names[column] for column in sorted(kept.keys() & leaks)]
         leave_out(leaks, "identifiers, which can give the label away", advice)
     if not kept:
         raise InputError(" ".join([f"{origin.name} has no usable feature.", *notes]))
 
-    numeric = [column for column in survey.numeric if column in kept]
+    numeric = [column for column in contents.numeric if column in kept]
     levels = {column: found for column, found in levels.items() if column in kept}
     if levels:
         notes.append(
             f"One-hot encoded: {listed(levels)}.{origin.advice(' --drop leaves one out.')}"
         )
-    return replace(_layout(survey, numeric, levels), identifiers=tuple(identifiers))
+    return replace(_layout(contents, numeric, levels), identifiers=tuple(identifiers))
 
 
 def _layout(
-    survey: Survey, numeric: list[int], levels: dict[int, tuple[list[Any], Integers]]
+    contents: Contents, numeric: list[int], levels: dict[int, tuple[list[Any], Integers]]
 ) -> Layout:
-    features, encodings = [survey.names[column] for column in numeric], []
+    features, encodings = [contents.names[column] for column in numeric], []
     for column, (values, indices) in levels.items():
         implied = int(len(values) == 2)  # the first of two levels needs no feature
         ones = np.where(indices < implied, -1, len(features) + indices - implied)
-        encodings.append(Encoding(survey.text.index(column), ones))
-        features += [f"{survey.names[column]}={value}" for value in values[implied:]]
-    kept = np.flatnonzero(np.isin(survey.numeric, numeric))
+        encodings.append(Encoding(contents.text.index(column), ones))
+        features += [f"{contents.names[column]}={value}" for value in values[implied:]]
+    kept = np.flatnonzero(np.isin(contents.numeric, numeric))
     return Layout(as_names(features, len(features), "the features' names"), kept, encodings)
 
 
-def levels_of(survey: Survey, column: int, notes: list[str]) -> tuple[list[Any], Integers] | None:
+def levels_of(
+    contents: Contents, column: int, notes: list[str]
+) -> tuple[list[Any], Integers] | None:
     """The levels and each spelling's index, if a few levels recur. An empty cell is a level."""
-    if (spellings := survey.levels.get(column)) is None:
+    if (spellings := contents.levels.get(column)) is None:
         return None
     counts = zip(spellings.numbers, spellings.counts, strict=True)
     filled = sum(count for text, count in counts if text.strip())
     most = min(MOST_LEVELS, filled // _ROWS_A_LEVEL)
-    if survey.chosen:
+    if contents.chosen:
         most = min(MOST_CHOSEN_LEVELS, filled // _ROWS_A_CHOSEN_LEVEL)
     respelt: list[str] = []
-    values, indices = spellings.folded(survey.names[column], respelt)
+    values, indices = spellings.folded(contents.names[column], respelt)
     if not 2 <= len(values) <= most:
         return None
     rare = np.bincount(indices, spellings.counts) < _ROWS_A_LEVEL
     remarks = sum(len(str(values[each]).split()) >= _SENTENCE for each in np.flatnonzero(rare))
-    if not survey.chosen and 2 * remarks > len(values):
+    if not contents.chosen and 2 * remarks > len(values):
         return None
     notes += respelt
     return values, indices
 
 
-def _decides(survey: Survey, column: int, levels: Integers, classes: Integers) -> bool:
+def _decides(contents: Contents, column: int, levels: Integers, classes: Integers) -> bool:
     """Whether each level lies in one class, as subjects or a recoded label do."""
-    pairs = {(levels[spelling], classes[label]) for spelling, label in survey.levels[column].pairs}
+    pairs = {
+        (levels[spelling], classes[label]) for spelling, label in contents.levels[column].pairs
+    }
     return len(pairs) == levels.max() + 1 and classes.any().item()

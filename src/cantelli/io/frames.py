@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cantelli.io.cells import Chunk, Decimal, Origin, Words
+from cantelli.io.contents import Contents
 from cantelli.io.features import lay_out
 from cantelli.io.scan import Request, Rows, Scan
-from cantelli.io.survey import Survey
 from cantelli.model.arrays import Floats, Integers, column_names
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.table import ArrayTable, Block
@@ -78,17 +78,17 @@ def frame_table(
     A model sees every column, so ``for_model`` refuses those that could give the label away.
     """
 
-    def store(survey: Survey, chunks: Iterator[Rows]) -> tuple[Any, Any]:
-        numbers = np.empty((len(codes), len(survey.numeric)))
-        spellings, end = np.empty((len(codes), len(survey.text)), np.int16), 0
+    def store(contents: Contents, chunks: Iterator[Rows]) -> tuple[Any, Any]:
+        numbers = np.empty((len(codes), len(contents.numeric)))
+        spellings, end = np.empty((len(codes), len(contents.text)), np.int16), 0
         for rows in chunks:
             part = slice(end, end := end + len(rows.labels))
             numbers[part], spellings[part] = rows.numbers.T, rows.spellings.T
         return numbers, spellings
 
-    survey, _, stored = Scan(Frame(X, "X"), Request(None), codes).run(store)
+    contents, _, stored = Scan(Frame(X, "X"), Request(None), codes).run(store)
     notes: list[str] = []
-    layout = lay_out(survey, np.arange(len(labels)), notes)
+    layout = lay_out(contents, np.arange(len(labels)), notes)
     if for_model and layout.identifiers:
         raise InputError(
             f"the model would see {quoted(layout.identifiers)}, which can give the label away as "

@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from itertools import accumulate
 
-from cantelli.io.categories import key
 from cantelli.io.numbers import NUMBER
+from cantelli.io.spelling import key
 from cantelli.model.errors import InputError, quoted
 
 HEAD_LINES = 100

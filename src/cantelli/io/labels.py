@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from cantelli.io.categories import Spellings, key
+from cantelli.io.categories import Spellings
 from cantelli.io.cells import Chunk, Origin, Words
-from cantelli.io.profile import Profile
+from cantelli.io.number_stats import NumberStats
+from cantelli.io.spelling import key
 from cantelli.model.arrays import Floats, Integers
 from cantelli.model.errors import InputError, quoted
 
 MOST_CLASSES = 1000
 _MOST_SPELLINGS = 3 * MOST_CLASSES
 # More classes than this, of under two rows each on average, are no classes.
-_FEW_CLASSES = 20
+_MOST_TINY_CLASSES = 20
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*(?:[eE][-+]?\d+)?")
 _TOTAL = re.compile(r".*\b(?:sub)?totals?\b.*|\W*(?:sum|mean|average|summe|gesamt)\W*", re.I)
 
@@ -30,7 +31,7 @@ def require_filled(words: Words, lines: Integers, name: str, origin: Origin) -> 
 
 
 def require_few_classes(labels: list[Any], rows: int, name: str) -> None:
-    if len(labels) > MOST_CLASSES or len(labels) > max(_FEW_CLASSES, rows / 2):
+    if len(labels) > MOST_CLASSES or len(labels) > max(_MOST_TINY_CLASSES, rows / 2):
         continuous = 2 * sum(bool(_FRACTION.fullmatch(str(each))) for each in labels) > len(labels)
         raise InputError(
             f"the label column {name!r} {'is continuous: it ' * continuous}takes {len(labels):,} "
@@ -85,10 +86,10 @@ class Labels(Spellings):
                 label = list(self.numbers)[codes[row]][:60]
                 self._suspects[codes[row]] = f"{place} holds no number, and alone has {label!r}"
 
-    def require_data(self, profile: Profile) -> None:
+    def require_data(self, stats: NumberStats) -> None:
         """Refuse a row of totals, units or notes, which would pass for a class or a case."""
         for text, count in zip(self.numbers, self.counts, strict=True):
-            if count > 1 and _is_subtotal(key(text), count, profile.rows):
+            if count > 1 and _is_subtotal(key(text), count, stats.rows):
                 raise InputError(
                     f"{count:,} rows of {self._origin.name} have the label {text!r}, so they seem "
                     "to be totals. Remove them or, if they are a class, rename it."
@@ -97,9 +98,9 @@ class Labels(Spellings):
             classes = self.folded(self.name, [])[1]
             sizes = np.bincount(classes, self.counts)[classes]
             for code, fault in self._suspects.items():
-                if sizes[code] == 1 < profile.rows:
+                if sizes[code] == 1 < stats.rows:
                     raise InputError(f"{fault}. Remove it if it is not data.")
-        if profile.ends_in_totals():
+        if stats.ends_in_totals():
             raise InputError(
                 f"{self._origin.at(self._last_line)} holds the totals of the rows above. Remove it."
             )

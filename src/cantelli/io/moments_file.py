@@ -12,6 +12,7 @@ import msgspec
 import numpy as np
 
 from cantelli.io.atomic import write_atomically
+from cantelli.io.files import PathLike, first_bytes, open_file
 from cantelli.model.arrays import Floats
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import InputError
@@ -39,11 +40,19 @@ class _Document(_Header, forbid_unknown_fields=True):
     priors: Literal["counts", "equal"] | list[float] = "equal"
 
 
-def write_moments(classes: ClassMoments, path: str | os.PathLike[str]) -> None:
+def write_moments(classes: ClassMoments, path: PathLike) -> None:
     """Save moments as JSON, so that `read_moments` returns the very same numbers.
 
     The file is written whole or not at all, and never over a file of another kind, such as
     a table. It holds no rows, but the mean of a class of one row is that row.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     write_moments(ClassMoments([70, 65], [16, 12.25]), f"{folder}/heights.json")
+    ...     read_moments(f"{folder}/heights.json").means.tolist()
+    [[70.0], [65.0]]
     """
     if not isinstance(classes, ClassMoments):
         raise InputError(f"write_moments takes a ClassMoments; got {type(classes).__name__}.")
@@ -59,33 +68,39 @@ def write_moments(classes: ClassMoments, path: str | os.PathLike[str]) -> None:
     write_atomically(path, _encoded(classes))
 
 
-def require_replaceable(path: str | os.PathLike[str]) -> None:
-    if os.path.isfile(path) and os.path.getsize(path) and not is_moments_file(path):
+def require_replaceable(path: PathLike) -> None:
+    whole = os.path.abspath(path)  # so that "-" is a file's name
+    if os.path.isfile(path) and os.path.getsize(path) and not is_moments_file(whole):
         raise InputError(
             f"{os.fspath(path)!r} exists and is not a moments file. Choose another name."
         )
 
 
-def read_moments(path: str | os.PathLike[str]) -> ClassMoments:
-    """Load a moments file. Its covariances are checked like any others."""
-    name = os.fspath(path)
-    try:
-        return _classes(_decoded(_as_utf8(Path(path).read_bytes())))
-    except OSError as error:
-        raise InputError(f"can't read {name!r}: {error.strerror}.") from None
-    except InputError as error:
-        raise type(error)(f"in the moments file {name!r}, {error}") from None
+def read_moments(path: PathLike) -> ClassMoments:
+    """Load what `write_moments` saved. Its covariances are checked like any others.
+
+    Parameters
+    ----------
+    path
+        The moments file, or "-" for standard input.
+    """
+    with open_file(path) as (file, name):
+        try:
+            file.seek(0)
+            return _classes(_decoded(_as_utf8(file.read())))
+        except OSError as error:
+            raise InputError(f"can't read {name}: {error.strerror}.") from None
+        except InputError as error:
+            raise type(error)(f"in the moments file {name!r}, {error}") from None
 
 
-def is_moments_file(path: str | os.PathLike[str]) -> bool:
+def is_moments_file(path: PathLike) -> bool:
     """Whether the file is meant as one, sound or not: it is named .json, or starts like JSON."""
-    if Path(path).suffix.lower() == ".json":
-        return True
-    if not (os.path.isfile(path) and os.access(path, os.R_OK)):  # a look would use up a pipe
-        return False
-    with open(path, "rb") as file:
-        start = file.read(1024)
-    return bool(re.match(r'\s*\{\s*"', start.decode(json.detect_encoding(start), "ignore")))
+    return Path(path).suffix.lower() == ".json" or starts_like_json(first_bytes(path))
+
+
+def starts_like_json(start: bytes) -> bool:
+    return bool(re.match(r'\s*\{\s*("|$)', start.decode(json.detect_encoding(start), "ignore")))
 
 
 def _encoded(classes: ClassMoments) -> Iterator[bytes]:

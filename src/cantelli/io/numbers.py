@@ -1,12 +1,11 @@
 """What kind of thing a cell holds, and its value if that is a number."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from cantelli.io.cells import Decimal, Origin, Words
 from cantelli.model.arrays import Floats, Integers
@@ -83,29 +82,29 @@ class Marks:
     def __init__(self, given: Decimal | None) -> None:
         self.given = given
         # For each column, the first cell of each sort: see `_sort`.
-        self._seen: dict[int, dict[str, Cell]] = {}
+        self._seen: dict[str, dict[str, Cell]] = {}
 
     def values(
-        self, words: Words, kinds: Integers, mark: Decimal, at: tuple[int, str], lines: Integers
+        self, words: Words, kinds: Integers, mark: Decimal, column: str, lines: Integers
     ) -> Floats:
-        """Each spelling's value, or NaN. ``at`` is the column's position and name."""
-        values, seen = np.full(len(kinds), np.nan), self._seen.setdefault(at[0], {})
+        """Each spelling's value, or NaN."""
+        values, seen = np.full(len(kinds), np.nan), self._seen.setdefault(column, {})
         for code in np.flatnonzero(kinds == Kind.NUMBER).tolist():
             text = words.spellings[code].strip()
             if _VALID[mark](text):
                 values[code] = float(text.translate(_TO_PYTHON[mark]))
             if not self.given and (sort := _sort(text)) and sort not in seen:
-                seen[sort] = Cell(lines[(words.codes == code).argmax()], at[1], text)
+                seen[sort] = Cell(lines[(words.codes == code).argmax()], column, text)
         for code in np.flatnonzero(kinds == Kind.FLAG).tolist():
             values[code] = words.spellings[code].strip().lower() == "true"
         return values
 
-    def saw_points(self, columns: Iterable[int]) -> None:
+    def saw_points(self, columns: Iterable[str]) -> None:
         """Record fractions that a parser read with a point, and whose text is gone."""
         for column in columns:
             self._seen.setdefault(column, {}).setdefault(". perhaps", Cell(0, "", ""))
 
-    def settle(self, columns: Collection[int], origin: Origin) -> tuple[Decimal, str | None]:
+    def settle(self, columns: Iterable[str], origin: Origin) -> tuple[Decimal, str | None]:
         """The mark that these columns call for, and a message if they leave it in doubt."""
         if self.given:
             return self.given, None
@@ -140,39 +139,6 @@ def _sort(number: str) -> str | None:
     if point and comma:
         return ". perhaps" if "." in number else ", perhaps"
     return f"{'.' if point else ','} {'surely' if signs == 1 else 'beside groups'}"
-
-
-def as_numbers(cells: pd.DataFrame, decimal: Decimal | None) -> dict[str, Floats]:
-    """Read a few columns of text, indexed by line. A missing cell is NaN; other text is refused."""
-    columns = {str(name): Words.of(column) for name, column in cells.items()}
-    return read_numbers(columns, columns, cells.index.to_numpy(), decimal, Origin("the table"))
-
-
-def read_numbers(
-    columns: dict[str, Words],
-    wanted: Iterable[str],
-    lines: Integers,
-    decimal: Decimal | None,
-    origin: Origin,
-) -> dict[str, Floats]:
-    """The ``wanted`` columns of a table in memory. All its columns of numbers settle the mark."""
-    marks, numbers = Marks(decimal), {}
-    kinds = {name: kinds_of(words.spellings) for name, words in columns.items()}
-    for place, (name, words) in enumerate(columns.items()):
-        if np.isin(kinds[name], (Kind.NUMBER, Kind.MISSING)).all():
-            marks.values(words, kinds[name], ".", (place, name), lines)
-    mark, doubt = marks.settle(range(len(columns)), origin)
-    if doubt:
-        raise InputError(doubt)
-    for name in wanted:
-        words = columns[name]
-        values = Marks(mark).values(words, kinds[name], mark, (0, name), lines)
-        stray = (kinds[name] != Kind.MISSING) & ~np.isfinite(values) | (kinds[name] == Kind.FLAG)
-        if (rows := stray[words.codes]).any():
-            row = int(rows.argmax())
-            raise not_a_number(Cell(lines[row], name, words.cell(row)), int(rows.sum()), origin)
-        numbers[name] = values[words.codes]
-    return numbers
 
 
 def not_a_number(cell: Cell, count: int, origin: Origin, otherwise: str = "") -> InputError:

@@ -6,9 +6,9 @@ from typing import IO
 
 import numpy as np
 
-from cantelli.io.categories import tidy
 from cantelli.io.cells import Chunk, Decimal, Origin
 from cantelli.io.frames import chunk_rows, columns_chunk
+from cantelli.io.spelling import tidy
 from cantelli.model.errors import InputError
 
 try:

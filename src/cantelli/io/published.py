@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from cantelli.io import published_header as header
 from cantelli.io.cells import Decimal
-from cantelli.io.columns import Columns, read_columns
-from cantelli.io.header import NoSuchColumnError
-from cantelli.io.numbers import as_numbers
+from cantelli.io.columns import Columns
+from cantelli.io.files import open_file
+from cantelli.io.header import Header, NoSuchColumnError
+from cantelli.io.sources import source_of
+from cantelli.io.spelling import tidy
 from cantelli.model.arrays import Floats
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.published import SPREADS, Published, Spread
@@ -25,23 +27,19 @@ class PublishedRows:
     """The rows of a table, of which `select` takes some classes."""
 
     def __init__(self, path: Path, *, decimal: Decimal | None = None, sheet: str | None = None):
-        self._path, self._decimal = path, decimal
-        self._columns = columns = _find_table(path, decimal, sheet)
-        self._roles = roles = header.roles_of(columns.names, path)
-        self._kind, source = self._spread_column()
-        self._means, self._spreads = self._numbers(source)
-        self._counts = columns.numbers(roles["n"]) if "n" in roles else None
-        if self._counts is not None and np.isnan(self._counts).all():
-            self._counts = None
-        self._classes = columns.categories(roles["class"]).tolist()
+        self.notes: list[str] = []
+        self._columns, self._roles = columns, roles = _read(path, decimal, sheet, self.notes)
+        self._path = columns.origin.name
+        self._kind, figures = self._figures()
+        self._means, self._spreads, self._counts = self._numbers(figures, decimal)
+        self._classes = columns.categories(roles["class"], self.notes)
         self._features, headings = self._feature_names()
         self.labels = tuple(sorted({label for label in self._classes if label != ""}))
         if not self.labels:
-            raise InputError(f"{path} has a header, but no row that names a class.")
+            raise InputError(f"{self._path} has a header, but no row that names a class.")
 
-        used = {roles.get(role) for role in ("feature", "class", "n", "mean", source)}
-        self.notes = [*columns.notes]
-        if unused := [name for name in columns.names if name and name not in used]:
+        used = {roles.get(role) for role in ("feature", "class", "n", *figures)}
+        if unused := [name for name in columns.cells if name not in used]:
             self.notes.append(f"These columns were not used: {quoted(unused)}.")
         if headings:
             self.notes.append(f"These rows hold no numbers, and were left out: {quoted(headings)}.")
@@ -86,13 +84,14 @@ class PublishedRows:
             self._kind,
         )
 
-    def _spread_column(self) -> tuple[Spread, str]:
-        names = self._columns.names
+    def _figures(self) -> tuple[Spread, list[str]]:
+        """The kind of spread, and the one or two roles that hold it and the mean."""
+        names = self._columns.cells
         for kind in SPREADS:
             if f"mean {kind}" in self._roles:
-                return kind, f"mean {kind}"
+                return kind, [f"mean {kind}"]
             if kind in self._roles and "mean" in self._roles:
-                return kind, kind
+                return kind, ["mean", kind]
         if "mean" in self._roles:
             raise InputError(
                 f"{self._path} doesn't say whether its spreads are standard deviations or standard "
@@ -107,28 +106,23 @@ class PublishedRows:
             "For rows of measurements, use `cantelli audit`."
         )
 
-    def _numbers(self, source: str) -> tuple[Floats, Floats]:
-        columns, name = self._columns, self._roles[source]
-        if source in SPREADS:
-            return columns.numbers(self._roles["mean"]), columns.numbers(name)
-        pairs = {}
-        for line, cell in zip(columns.lines, columns.text(name), strict=True):
-            if found := _PAIR.fullmatch(cell):
-                pairs[line] = found[1], found[2] or found[3]
-            elif cell:
-                raise InputError(
-                    f"line {line}, column {name!r} holds {cell!r}, not a mean and a spread such "
-                    "as '70 ± 4' or '70 (4)'. Medians with quartiles, ranges and percentages "
-                    "give no bound: remove such rows."
-                )
-        cells = pd.DataFrame.from_dict(pairs, "index", columns=["mean", self._kind])
-        numbers = pd.DataFrame(as_numbers(cells, self._decimal), cells.index).reindex(columns.lines)
-        return numbers["mean"].to_numpy(), numbers[self._kind].to_numpy()
+    def _numbers(
+        self, figures: list[str], decimal: Decimal | None
+    ) -> tuple[Floats, Floats, Floats | None]:
+        columns, names = self._columns, [self._roles[role] for role in figures]
+        if len(names) == 1:
+            halves = _halves(columns, names[0])
+            columns, names = replace(columns, cells=columns.cells | halves), list(halves)
+        if "n" in self._roles:
+            names.append(self._roles["n"])
+        means, spreads, *counts = columns.numbers(names, decimal)
+        return means, spreads, next((each for each in counts if not np.isnan(each).all()), None)
 
     def _feature_names(self) -> tuple[list[str], list[str]]:
         """Each row's feature, which a blank cell takes from above; and the names never used."""
-        columns, role = self._columns, self._roles.get("feature")
-        cells = list(map(str, columns.categories(role))) if role else [""] * len(columns.lines)
+        columns, cells = self._columns, [""] * len(self._classes)
+        if "feature" in self._roles:
+            cells = list(map(str, columns.categories(self._roles["feature"], self.notes)))
         names, name = [], ""
         for row, (line, cell) in enumerate(zip(columns.lines, cells, strict=True)):
             if cell != name:
@@ -159,10 +153,55 @@ def _of(feature: str) -> str:
     return f" of feature {feature!r}" if feature else ""
 
 
-def _find_table(path: Path, decimal: Decimal | None, sheet: str | None) -> Columns:
-    """The header is the row that names the column of classes, by any of its usual names."""
-    try:
-        return read_columns(path, *header.CLASS_NAMES, decimal=decimal, sheet=sheet)
-    except NoSuchColumnError as error:
-        medians = f" {header.MEDIANS}" * header.mentions_medians(str(error))
-        raise InputError(f"{error} {header.LAYOUT}{medians}") from None
+def _halves(columns: Columns, name: str) -> dict[str, Any]:
+    """A column of cells such as 70 ± 4, as two columns."""
+    pairs = []
+    for line, cell in zip(columns.lines, map(tidy, columns.cells[name]), strict=True):
+        if not (found := _PAIR.fullmatch(cell)) and cell:
+            raise InputError(
+                f"line {line}, column {name!r} holds {cell!r}, not a mean and a spread such "
+                "as '70 ± 4' or '70 (4)'. Medians with quartiles, ranges and percentages "
+                "give no bound: remove such rows."
+            )
+        pairs.append((found[1], found[2] or found[3]) if found else ("", ""))
+    means, spreads = np.array(pairs, object).T
+    return {f"{name}: mean": means, f"{name}: spread": spreads}
+
+
+def _read(
+    path: Path, decimal: Decimal | None, sheet: str | None, notes: list[str]
+) -> tuple[Columns, dict[str, str]]:
+    """The columns and their roles. The header names the classes or, failing that, the features."""
+    failures = []
+    with open_file(path) as (file, shown):
+        for name in (*header.CLASS_NAMES, *header.FEATURE_NAMES):
+            try:
+                source = source_of(file, shown, name, sheet=sheet, decimal=decimal)
+                place = Header(source.names, source.origin.name)[name]
+            except NoSuchColumnError as error:
+                failures.append(str(error))
+                continue
+            if name in header.CLASS_NAMES:
+                return Columns.of(source), header.roles_of(source.names, shown)
+            if len(groups := header.groups_of(source.names, shown)) > 1:
+                notes.append(f"The columns' names give the classes {quoted(groups)}.")
+                return _stacked(Columns.of(source), source.names[place], groups)
+    medians = f" {header.MEDIANS}" * header.mentions_medians(failures[0])
+    raise InputError(f"{failures[0]} {header.LAYOUT}{medians}")
+
+
+def _stacked(
+    wide: Columns, feature: str, groups: dict[str, dict[str, str]]
+) -> tuple[Columns, dict[str, str]]:
+    """A row for each feature and class, from the figures that all classes have columns for."""
+    cells = {name: each.repeat(len(groups)) for name, each in wide.cells.items()}
+    roles, filled = {"feature": feature, "class": "class"}, np.zeros(len(cells[feature]), bool)
+    for role in sorted(set.intersection(*map(set, groups.values()))):
+        names = [own[role] for own in groups.values()]
+        roles[role] = joined = " or ".join(names)
+        cells[joined] = np.column_stack([wide.cells[name] for name in names]).ravel()
+        cells = {name: each for name, each in cells.items() if name not in names}
+        filled |= cells[joined] != ""
+    labels = np.tile(np.array(list(groups), object), len(wide.lines))
+    cells["class"] = np.where(filled, labels, "")  # a heading is in no class
+    return Columns(wide.origin, wide.lines.repeat(len(groups)), cells), roles

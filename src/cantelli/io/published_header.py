@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
-from cantelli.io.categories import key
+from cantelli.io.spelling import key, tidy
 from cantelli.model.errors import InputError, quoted
 
 CLASS_NAMES = ("class", "group", "label", "diagnosis", "cohort", "arm", "condition", "status")
+FEATURE_NAMES = (
+    *("feature", "variable", "marker", "biomarker", "measure", "measurement", "parameter"),
+    *("analyte", "characteristic", "outcome", "test", "gene"),
+)
 LAYOUT = (
     "A table needs a row for each feature and class, under the columns feature, class, n, "
-    "mean, and sd or se."
+    "mean, and sd or se; or a row for each feature, under columns such as feature, mean_a, "
+    "sd_a, mean_b and sd_b."
 )
 MEDIANS = (
     "Medians and quartiles don't determine a mean or an SD, so no bound follows from them. "
@@ -18,22 +22,26 @@ MEDIANS = (
 )
 
 _MEAN = "(?:mean|average|avg)"
+_CONTRAST = re.compile(r"\b(?:diff|difference|change|ratio)\b")
 _SPREADS = {
     "sd": "sd|std|(?:st|std|standard) ?dev(?:iation)?",
     "se": "(?:sem?|(?:st|std|standard) ?err(?:or)?)(?: of)?(?: the)?(?: mean)?",
 }
-_ROLES = {
-    "feature": "(?:feature|variable|(?:bio)?marker|measure(?:ment)?|parameter|analyte|"
-    "characteristic|outcome|test|gene)s?(?: name)?",
-    "class": "|".join(CLASS_NAMES),
-    "n": "n|count|(?:sample |group )?size",
-    "mean": _MEAN,
-    **_SPREADS,
+# In this order, as the name of a pair holds that of a spread, and "SE of the mean" a mean's.
+_FIGURES = {
     **{f"mean {kind}": f"{_MEAN} (?:{names})" for kind, names in _SPREADS.items()},
+    **_SPREADS,
+    "mean": _MEAN,
+    "n": "n|count|(?:sample |group )?size",
+}
+_ROLES = {
+    "feature": f"(?:{'|'.join(FEATURE_NAMES)})s?(?: name)?",
+    "class": "|".join(CLASS_NAMES),
+    **_FIGURES,
 }
 
 
-def roles_of(names: Sequence[str], path: Path) -> dict[str, str]:
+def roles_of(names: Sequence[str], path: str) -> dict[str, str]:
     """The column for each role. "mean sd" and "mean se" hold two numbers in one cell."""
     # A unit that follows "mean" is set aside. Any other remark may change what a column holds.
     units = (re.fullmatch(rf"{_MEAN} ?(\(.+\)|\[.+\])", key(name)) for name in names)
@@ -41,13 +49,35 @@ def roles_of(names: Sequence[str], path: Path) -> dict[str, str]:
     roles: dict[str, str] = {}
     for name in names:
         if role := _role(key(name).removesuffix(unit)):
-            if role in roles:
-                raise InputError(
-                    f"{path} has two columns for the {role}: {quoted([roles[role], name])}. "
-                    f"{LAYOUT}"
-                )
-            roles[role] = name
+            _assign(roles, role, name, path)
     return roles
+
+
+def groups_of(names: Sequence[str], path: str) -> dict[str, dict[str, str]]:
+    """The columns of each class by their roles, from names such as "mean_a" or "Cases SD"."""
+    groups: dict[str, dict[str, str]] = {}
+    spellings: dict[str, str] = {}
+    for name in (name for name in names if not _role(name)):
+        words = " ".join(re.findall(r"[^\W_]+|%", tidy(name)))
+        for role, figure in _FIGURES.items():
+            pattern = rf"(?:{figure})(?: |(?=\d))(.+)|(.+) (?:{figure})"
+            if found := re.fullmatch(pattern, words, re.IGNORECASE):
+                label = spellings.setdefault(key(found[1] or found[2]), found[1] or found[2])
+                _assign(groups.setdefault(label, {}), role, name, path)
+                break
+    # A "mean difference" is no class, even with a standard error.
+    return {
+        label: roles
+        for label, roles in groups.items()
+        if any(role.startswith("mean") for role in roles) and not _CONTRAST.search(key(label))
+    }
+
+
+def _assign(roles: dict[str, str], role: str, name: str, path: str) -> None:
+    if roles.setdefault(role, name) != name:
+        raise InputError(
+            f"{path} has two columns for the {role}: {quoted([roles[role], name])}. {LAYOUT}"
+        )
 
 
 def mentions_medians(text: str) -> bool:

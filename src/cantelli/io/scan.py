@@ -1,4 +1,4 @@
-"""One pass over a source, which surveys its columns while their rows go to a consumer.
+"""One pass over a source, which learns its columns' contents while the rows go to a consumer.
 
 The first chunk settles how the cells are read. Should the whole file call for another reading, as
 when decimal commas first appear late, it is read again, so no result rests on the head alone.
@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 
 from cantelli.io.categories import group_keys
 from cantelli.io.cells import Chunk, Decimal, Source
+from cantelli.io.contents import Contents, Reading
 from cantelli.io.features import most_spellings
 from cantelli.io.header import Header
 from cantelli.io.labels import Labels, require_filled
 from cantelli.io.numbers import Marks
 from cantelli.io.progress import Advance
-from cantelli.io.survey import Reading, Survey
 from cantelli.model.arrays import Floats, Integers
 from cantelli.model.errors import InputError, quoted
 
@@ -37,10 +37,11 @@ class Request:
     drop: Sequence[str] = ()
     features: Sequence[str] = ()
     decimal: Decimal | None = None
+    sheet: str | None = None
 
 
 class Rows(NamedTuple):
-    """A chunk as `Survey.add` gives it, with the number of each row's label as it is spelt."""
+    """A chunk as `Contents.add` gives it, with the number of each row's label as it is spelt."""
 
     numbers: Floats
     spellings: NDArray[np.int16]
@@ -73,46 +74,46 @@ class Scan:
 
     def run(
         self,
-        consume: Callable[[Survey, Iterator[Rows]], Result],
+        consume: Callable[[Contents, Iterator[Rows]], Result],
         advance: Advance = lambda share: None,
-    ) -> tuple[Survey, Labels, Result]:
+    ) -> tuple[Contents, Labels, Result]:
         """Each call of ``consume`` starts afresh. ``advance`` is told the shares that are read."""
         reading = Reading(self._marks.given or ".")
         probed: set[Reading] = set()
         finished: set[Reading] = set()
         while True:
-            survey, labels = self._start(reading)
+            contents, labels = self._start(reading)
             wanted, as_text = [*self.columns, *{*self._roles}], {*self._roles, *reading.text}
             with closing(self._source.chunks(wanted, as_text, reading.mark)) as chunks:
-                rows = self._rows(chunks, survey, labels, advance)
+                rows = self._rows(chunks, contents, labels, advance)
                 if not (first := list(islice(rows, 1))):
                     raise InputError(f"{self._source.origin.name} has no rows under its header.")
                 probed.add(reading)
-                if not finished and (reading := survey.implied()) not in probed:
+                if not finished and (reading := contents.implied()) not in probed:
                     continue
-                result = consume(survey, chain(first, rows))
-            finished.add(survey.reading)
-            if (reading := survey.implied()) in finished:
+                result = consume(contents, chain(first, rows))
+            finished.add(contents.reading)
+            if (reading := contents.implied()) in finished:
                 break
             advance(-1)
-        survey.require_numbers()
+        contents.require_numbers()
         if self._source.origin.is_file:
-            labels.require_data(survey.profile)
-        return survey, labels, result
+            labels.require_data(contents.stats)
+        return contents, labels, result
 
-    def _start(self, reading: Reading) -> tuple[Survey, Labels]:
+    def _start(self, reading: Reading) -> tuple[Contents, Labels]:
         source, chosen = self._source, self._chosen
         most = most_spellings(chosen=chosen)
-        survey = Survey(
+        contents = Contents(
             source, self.columns, reading, self._marks, most_spellings=most, chosen=chosen
         )
         name = "" if self._label is None else source.names[self._label]
-        return survey, Labels(self._label, name, source.origin)
+        return contents, Labels(self._label, name, source.origin)
 
     def _rows(
         self,
         chunks: Iterator[Chunk],
-        survey: Survey,
+        contents: Contents,
         labels: Labels,
         advance: Advance,
     ) -> Iterator[Rows]:
@@ -123,9 +124,9 @@ class Scan:
             keys = None
             if self._group is not None:
                 words = chunk.words[self._group]
-                require_filled(words, chunk.lines, survey.names[self._group], survey.origin)
+                require_filled(words, chunk.lines, contents.names[self._group], contents.origin)
                 keys = group_keys(words)
-            numbers, spellings = survey.add(chunk, codes)
+            numbers, spellings = contents.add(chunk, codes)
             labels.inspect(chunk, codes, numbers)
             yield Rows(numbers, spellings, codes, keys)
             advance(chunk.share)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from cantelli.io.categories import key
 from cantelli.io.cells import Decimal
+from cantelli.io.spelling import key
 from cantelli.io.table import open_table
 from cantelli.model.arrays import Floats
 from cantelli.model.errors import InputError

@@ -1,48 +1,11 @@
-"""Opening a file or standard input, in whichever format its first bytes show."""
+"""A file's table, in whichever format its first bytes show."""
 
-import os
-import re
-import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
-from typing import IO, TypeAlias
-
-import numpy as np
+from typing import IO
 
 from cantelli.io.cells import Decimal, Origin, Source
 from cantelli.io.delimited import Delimited
-from cantelli.io.spool import Spool
+from cantelli.io.moments_file import starts_like_json
 from cantelli.model.errors import InputError
-
-PathLike: TypeAlias = str | os.PathLike[str]
-STDIN = "-"
-
-
-@contextmanager
-def open_file(path: PathLike) -> Iterator[tuple[IO[bytes], str]]:
-    """A file that can be read again, and its name for messages. A pipe is first copied."""
-    is_stdin = os.fspath(path) == STDIN
-    name = "standard input" if is_stdin else os.fspath(path)
-    with ExitStack() as stack:
-        try:
-            file = sys.stdin.buffer if is_stdin else stack.enter_context(open(path, "rb"))
-            if not file.seekable() or file.tell():
-                copy = stack.enter_context(closing(Spool(np.uint8)))
-                while data := file.read(1 << 20):
-                    copy.append(np.frombuffer(data, np.uint8))
-                file = copy.file
-        except OSError as error:
-            raise InputError(f"can't read {name}: {error.strerror}.") from None
-        yield file, name
-
-
-def file_identity(path: PathLike) -> object:
-    """What all names of one file share, be they links, or standard input."""
-    try:
-        status = os.fstat(sys.stdin.fileno()) if os.fspath(path) == STDIN else os.stat(path)
-    except (OSError, ValueError):
-        return os.path.abspath(path)
-    return status.st_dev, status.st_ino
 
 
 def source_of(
@@ -62,9 +25,9 @@ def source_of(
         from cantelli.io.parquet import Parquet
 
         return Parquet(file, path)
-    if re.match(rb'[\s\[]*\{\s*"', start):
+    if starts_like_json(start.lstrip(b"[ \t\r\n")):
         raise InputError(
             f"{path} is JSON, not a table. A moments file is for `bound`, `threshold` and "
-            "`summarize`, and is given by its name, not through a pipe."
+            "`summarize`, and is given by its name, or as - for standard input."
         )
     return Delimited(file, Origin(path), name)

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from cantelli.io.cells import Decimal
+from cantelli.io.contents import Contents
 from cantelli.io.features import Layout, lay_out
+from cantelli.io.files import PathLike, open_file
 from cantelli.io.labels import require_few_classes
 from cantelli.io.progress import progress
 from cantelli.io.scan import Request, Rows, Scan
-from cantelli.io.sources import PathLike, open_file, source_of
+from cantelli.io.sources import source_of
 from cantelli.io.spool import Spool
-from cantelli.io.survey import Survey
 from cantelli.model.arrays import Integers
 from cantelli.model.table import Block, Table
 
@@ -39,9 +40,9 @@ def open_table(
     """
     with ExitStack() as stack:
 
-        def store(survey: Survey, chunks: Iterator[Rows]) -> _Spools:
+        def store(contents: Contents, chunks: Iterator[Rows]) -> _Spools:
             stack.close()  # an earlier reading is void
-            numbers, text = len(survey.numeric), len(survey.text)
+            numbers, text = len(contents.numeric), len(contents.text)
             spools = _Spools(
                 Spool(np.float64, numbers), Spool(np.int16, text), Spool(np.int16), Spool(np.uint64)
             )
@@ -57,12 +58,12 @@ def open_table(
             known = features[0] if label is None else label
             source = source_of(file, name, known, sheet=sheet, decimal=decimal)
             scan = Scan(source, Request(label, group, drop, features, decimal))
-            survey, spelt, spools = scan.run(store, advance)
+            contents, spelt, spools = scan.run(store, advance)
 
         notes: list[str] = []
         labels, classes = spelt.folded(spelt.name, notes)
-        require_few_classes(labels, survey.profile.rows, spelt.name)
-        layout = lay_out(survey, classes, notes)
+        require_few_classes(labels, contents.stats.rows, spelt.name)
+        layout = lay_out(contents, classes, notes)
         yield _SpooledTable(
             layout.features,
             tuple(labels),
@@ -71,7 +72,7 @@ def open_table(
             spools,
             layout,
             classes,
-            step=max(_BLOCK_CELLS // max(len(layout.features), len(survey.columns), 2), 1),
+            step=max(_BLOCK_CELLS // max(len(layout.features), len(contents.columns), 2), 1),
             grouped=group is not None,
         )
 

@@ -7,10 +7,10 @@ from typing import IO
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from cantelli.io.categories import key, tidy
 from cantelli.io.cells import Decimal, Origin
 from cantelli.io.delimited import Delimited
 from cantelli.io.header import HEAD_LINES, NoSuchColumnError
+from cantelli.io.spelling import key, tidy
 from cantelli.model.errors import InputError, quoted
 
 

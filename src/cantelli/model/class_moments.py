@@ -1,5 +1,6 @@
 """The moments and priors of several classes."""
 
+import copy
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Self
@@ -19,7 +20,7 @@ from cantelli.model.arrays import (
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.labels import Priors, as_priors, encode, per_class, require_classes
 from cantelli.model.moments import Moments
-from cantelli.model.tally import Tally, merge_tallies, tally_in_threads
+from cantelli.model.tally import Tally, merge_tallies, named_features, tally_in_threads
 
 
 class ClassMoments:
@@ -78,6 +79,9 @@ class ClassMoments:
             )
         )
         self.counts = None if counts is None else np.array([each.count for each in self.moments])
+        self._set_priors(priors)
+
+    def _set_priors(self, priors: Priors) -> None:
         self.priors_from_counts = isinstance(priors, str) and priors == "counts"
         if self.priors_from_counts:
             if self.counts is None:
@@ -85,21 +89,39 @@ class ClassMoments:
             priors = self.counts / self.counts.sum()
         self.priors = as_priors(priors, self.labels)
 
+    def with_priors(self, priors: Priors) -> Self:
+        """The same moments under other priors, given in any way that the constructor takes."""
+        other = copy.copy(self)
+        other._set_priors(priors)
+        return other
+
     @classmethod
     def from_data(cls, X: ArrayLike, y: ArrayLike, *, priors: Priors = None) -> Self:
         """Summarise labelled rows, from arrays or data frames.
 
         Labels are sorted, covariances divide by n - 1, and priors default to the class shares.
+
+        Parameters
+        ----------
+        X : (n, d) array or data frame, whose columns name the features
+        y : n labels
+        priors : as for the constructor, optional
+
+        Examples
+        --------
+        >>> ClassMoments.from_data([[1], [3], [4], [8]], ["a", "a", "b", "b"])["b"].covariance
+        array([[8.]])
         """
         table = as_table(X)
         labels, codes = encode(y, table.shape[0], "y")
         require_classes(labels, np.bincount(codes).tolist(), 2, "have a covariance")
         try:
-            tallies = dict(zip(labels, tally_in_threads(table, codes).values(), strict=True))
+            with named_features(features := column_names(X)):
+                tallies = dict(zip(labels, tally_in_threads(table, codes).values(), strict=True))
         except InputError:
             as_rows(X)  # names the cell, if one is at fault; looking first would cost a pass
             raise
-        return cls.from_tallies(tallies, priors=priors, features=column_names(X))
+        return cls.from_tallies(tallies, priors=priors, features=features)
 
     @classmethod
     def from_tallies(
@@ -126,6 +148,13 @@ class ClassMoments:
         The result is that of `from_data` on all the rows, and the order of the parts changes
         no digit. Priors that every part was given are kept; otherwise they are the class
         shares of the whole.
+
+        Examples
+        --------
+        >>> north = ClassMoments([1, 5], [2, 2], counts=[2, 2], priors="counts", labels=["a", "b"])
+        >>> south = ClassMoments([4], [0], counts=[1], priors="counts", labels=["a"])
+        >>> ClassMoments.merge([north, south]).means.tolist()
+        [[2.0], [5.0]]
         """
         parts = list(parts) if isinstance(parts, Iterable) else []
         if not parts or not all(isinstance(part, ClassMoments) for part in parts):

@@ -10,6 +10,7 @@ from cantelli.model.arrays import Flags, Floats, binary_scale
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import InputError, MomentError
 from cantelli.model.moments import Moments
+from cantelli.model.quadratic import Quadratic
 
 Spread: TypeAlias = Literal["sd", "se"]
 
@@ -51,6 +52,11 @@ class Published:
     def unit(self) -> float:
         """A power of two in which the variances neither overflow nor vanish."""
         return binary_scale(float(np.abs([self.means, self.sds]).max()))
+
+    @property
+    def value(self) -> Quadratic:
+        """What takes a single feature from `unit` back to its own units."""
+        return Quadratic(None, self.unit, 0)
 
     def moments(self, label: Hashable) -> Moments:
         """Those of one class of a single feature, in `unit`."""

@@ -2,8 +2,9 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise
@@ -193,10 +194,27 @@ def _rank(tally: Tally) -> tuple[float, list[float], list[float]]:
     return tally.count, sorted(tally.mean.tolist()), sorted(tally.scatter.diagonal().tolist())
 
 
+class _ScaleError(InputError):
+    """Its argument is the feature."""
+
+    def __str__(self) -> str:
+        return (
+            f"feature {self.args[0]!r} varies on a scale whose square no float can hold. Look for "
+            "a mistyped cell, or rescale it to between 1e-100 and 1e100."
+        )
+
+
 def require_range(squares: Floats, offsets: Floats) -> None:
     """Refuse sums of squares that overflowed, or that vanished though the mean is off a row."""
     if (lost := ~(squares < _RANGE) | ((squares < 1 / _RANGE) & (offsets != 0))).any():
-        raise InputError(
-            f"feature {lost.argmax()} varies on a scale whose square no float can hold. "
-            "Rescale it to between 1e-100 and 1e100."
-        )
+        raise _ScaleError(int(lost.argmax()))
+
+
+@contextmanager
+def named_features(names: Sequence[str] | None) -> Iterator[None]:
+    """Within this, `require_range` refuses a feature by its name, not its number."""
+    try:
+        yield
+    except _ScaleError as error:
+        (place,) = error.args
+        raise InputError(str(_ScaleError(names[place] if names else place))) from None

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from cantelli.io.categories import Spellings
 from cantelli.io.cells import Chunk, Decimal, Source, Words
+from cantelli.io.number_stats import NumberStats
 from cantelli.io.numbers import Cell, Kind, Marks, kinds_of, not_a_number
-from cantelli.io.profile import Profile
 from cantelli.model.arrays import Flags, Floats, Integers
 from cantelli.model.errors import InputError
 
@@ -45,7 +45,7 @@ class Levels(Spellings):
         return codes
 
 
-class Survey:
+class Contents:
     """The candidate ``columns`` of a source, under one reading.
 
     ``numeric`` and ``text`` divide them. A text column keeps its `Levels` until it has more than
@@ -66,7 +66,7 @@ class Survey:
         self.columns, self.reading, self.chosen = columns, reading, chosen
         self.numeric = [column for column in columns if column not in reading.text]
         self.text = [column for column in columns if column in reading.text]
-        self.profile = Profile(len(self.numeric))
+        self.stats = NumberStats(len(self.numeric))
         self.levels = {column: Levels() for column in self.text}
         self.kinds = np.zeros((len(Kind), len(self.names)), np.intp)
         self._places = np.zeros(len(self.names), np.intp)
@@ -85,7 +85,7 @@ class Survey:
             numbers[self._places[chunk.parsed]] = chunk.numbers
             for column in chunk.words.keys() & self.numeric:
                 numbers[self._places[column]] = self._read(column, chunk)
-        missing, infinite = self.profile.add(numbers)
+        missing, infinite = self.stats.add(numbers)
         gaps = missing[self._places[chunk.parsed]]
         self.kinds[Kind.MISSING, chunk.parsed] += gaps
         self.kinds[Kind.NUMBER, chunk.parsed] += rows - gaps
@@ -115,7 +115,7 @@ class Survey:
     def _read(self, column: int, chunk: Chunk) -> Floats:
         words, name = chunk.words[column], self.names[column]
         kinds = self._count(column, words)
-        values = self._marks.values(words, kinds, self.reading.mark, (column, name), chunk.lines)
+        values = self._marks.values(words, kinds, self.reading.mark, name, chunk.lines)
         self._note_strays(column, chunk, np.isnan(values) & (kinds != Kind.MISSING))
         if column not in self._first_flags and (flags := kinds == Kind.FLAG).any():
             row = int(flags[words.codes].argmax())
@@ -152,8 +152,8 @@ class Survey:
         """The reading that the cells so far call for."""
         numeric = self.mostly(Kind.NUMBER) | (self.kinds[Kind.FLAG] == self.filled)
         text = frozenset(column for column in self.columns if not numeric[column])
-        profile = self.profile
-        counts = profile.whole & ((profile.low < 0) | (profile.high > 1))
+        stats = self.stats
+        counts = stats.whole & ((stats.low < 0) | (stats.high > 1))
         identifiers = frozenset(
             column
             for column, may_count in zip(self.numeric, counts.tolist(), strict=True)
@@ -163,9 +163,10 @@ class Survey:
 
     def _mark(self, ignored: Collection[int]) -> tuple[Decimal, str | None]:
         if self.reading.mark == ".":
-            self._marks.saw_points(np.compress(~self.profile.whole, self.numeric).tolist())
-        columns = [each for each in self.numeric if each not in ignored and self.names[each]]
-        return self._marks.settle(columns, self.origin)
+            fractional = np.compress(~self.stats.whole, self.numeric).tolist()
+            self._marks.saw_points(self.names[each] for each in fractional)
+        names = (self.names[each] for each in self.numeric if each not in ignored)
+        return self._marks.settle(filter(None, names), self.origin)
 
     def require_numbers(self) -> None:
         """Refuse a doubtful decimal mark, and the first stray cell in a column of numbers."""

@@ -1,12 +1,14 @@
-"""From the subtotal of all the rows to moments, with notes on what was left out."""
+"""Pooling sites: one name for each class and feature, and notes on what was left out."""
 
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
-from cantelli.io.categories import fold, key
+from cantelli.io.header import Header
 from cantelli.io.labels import require_few_classes
-from cantelli.io.subtotal import EMPTY, IDENTIFIER, TEXT, Subtotal
+from cantelli.io.partial_summary import EMPTY, IDENTIFIER, TEXT, PartialSummary
+from cantelli.io.scan import Request
+from cantelli.io.spelling import fold, key
 from cantelli.model.arrays import positions
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import InputError, quoted
@@ -19,7 +21,7 @@ _WHY = {
 }
 
 
-def moments_of(total: Subtotal, label: str, notes: list[str]) -> ClassMoments:
+def moments_of(total: PartialSummary, label: str, notes: list[str]) -> ClassMoments:
     if not total.rows:
         raise InputError("there are no rows to summarise.")
     notes += total.notes
@@ -44,6 +46,26 @@ def moments_of(total: Subtotal, label: str, notes: list[str]) -> ClassMoments:
     _check_rows_left_out(total, rows, Counter({k: int(v.count) for k, v in tallies.items()}), notes)
     _note_absent([{common[own] for own in labels} for _, labels, _ in total.files], notes)
     return ClassMoments.from_tallies(tallies, features=[total.features[place] for place in order])
+
+
+def selected(classes: ClassMoments, path: str, request: Request) -> ClassMoments:
+    """Only the wanted features. A summary may already lack one that is dropped."""
+    if not (request.drop or request.features):
+        return classes
+    names = list(classes.features or ())
+    header = Header(names, path)
+    dropped = {header.get(name) for name in request.drop}
+    wanted = dict.fromkeys(header[name] for name in request.features) or range(classes.dimension)
+    if not (order := [place for place in wanted if place not in dropped]):
+        raise InputError("no feature is left once those are dropped.")
+    return ClassMoments(
+        classes.means[:, order],
+        classes.covariances[:, order][:, :, order],
+        priors="counts" if classes.priors_from_counts else classes.priors,
+        counts=classes.counts,
+        labels=classes.labels if classes.has_labels else None,
+        features=[names[place] for place in order] if names else None,
+    )
 
 
 def merged(parts: Mapping[str, ClassMoments], notes: list[str]) -> ClassMoments:
@@ -105,7 +127,7 @@ def _totals(amounts: Mapping[Hashable, Any], common: dict[Hashable, Hashable]) -
 
 
 def _check_rows_left_out(
-    total: Subtotal, rows: Counter[Hashable], used: Counter[Hashable], notes: list[str]
+    total: PartialSummary, rows: Counter[Hashable], used: Counter[Hashable], notes: list[str]
 ) -> None:
     """Nothing is imputed, since each site would fill in other values."""
     size, lost = rows.total(), rows - used

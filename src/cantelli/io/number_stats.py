@@ -8,7 +8,7 @@ LEAST_ROWS = 10  # fewer show no pattern
 _HEAD_ROWS, _HEAD_CELLS = 10_000, 1 << 21
 
 
-class Profile:
+class NumberStats:
     """Each array has an entry for each column. Missing cells count for nothing."""
 
     def __init__(self, width: int) -> None:

@@ -7,16 +7,16 @@ from functools import reduce
 
 import numpy as np
 
-from cantelli.io.categories import fold, key
 from cantelli.io.cells import Source
+from cantelli.io.contents import Contents
 from cantelli.io.features import levels_of, named_columns, require_no_quantity
-from cantelli.io.profile import LEAST_ROWS
+from cantelli.io.number_stats import LEAST_ROWS
 from cantelli.io.progress import Advance
 from cantelli.io.scan import Request, Rows, Scan
-from cantelli.io.survey import Survey
-from cantelli.model.arrays import Flags, Floats, Integers, positions
+from cantelli.io.spelling import fold, key
+from cantelli.model.arrays import Flags, Floats, Integers, Name, positions
 from cantelli.model.errors import InputError, quoted
-from cantelli.model.tally import Tally, tally_classes
+from cantelli.model.tally import Tally, named_features, tally_classes
 from cantelli.model.threads import one_blas_thread
 
 MOST_FEATURES = 10_000
@@ -27,7 +27,7 @@ TEXT, EMPTY, IDENTIFIER = "text or dates", "empty", "identifiers"
 
 
 @dataclass(frozen=True, eq=False)
-class Subtotal:
+class PartialSummary:
     """Only rows that have every feature are tallied. What rests on the values is left open.
 
     A column that is empty here may be a feature elsewhere, and these rows then lack it. One that
@@ -46,7 +46,7 @@ class Subtotal:
     files: tuple[tuple[str, frozenset[Hashable], int], ...] = ()  # name, classes, features
     notes: tuple[str, ...] = ()
 
-    def __add__(self, other: "Subtotal") -> "Subtotal":
+    def __add__(self, other: "PartialSummary") -> "PartialSummary":
         if not (self.rows and other.rows):
             return self if self.rows else other
         names = {key(name): name for name in (*other.features, *self.features)}
@@ -65,7 +65,7 @@ class Subtotal:
                     "absent, text or identifiers. Leave them out with --drop, or list the features "
                     "with --features."
                 )
-        return Subtotal(
+        return PartialSummary(
             self.name,
             features,
             _merged(self._with(features), other._with(features)),
@@ -78,7 +78,7 @@ class Subtotal:
             tuple(dict.fromkeys(self.notes + other.notes)),
         )
 
-    def _respelt(self, names: dict[str, str]) -> "Subtotal":
+    def _respelt(self, names: dict[str, str]) -> "PartialSummary":
         return replace(
             self,
             features=tuple(names[key(name)] for name in self.features),
@@ -95,7 +95,7 @@ class Subtotal:
         return {label: tally.reordered(order) for label, tally in self.tallies.items()}
 
 
-def _merged(first: dict[Hashable, Tally], second: dict[Hashable, Tally]) -> dict[Hashable, Tally]:
+def _merged(first: dict[Name, Tally], second: dict[Name, Tally]) -> dict[Name, Tally]:
     return first | {
         label: first[label] + tally if label in first else tally for label, tally in second.items()
     }
@@ -118,56 +118,56 @@ def require_room(features: int, classes: int) -> None:
         )
 
 
-def subtotal_of(source: Source, request: Request, advance: Advance) -> Subtotal:
+def partial_summary(source: Source, request: Request, advance: Advance) -> PartialSummary:
     with one_blas_thread(len(source.names)):
-        survey, labels, tallies = Scan(source, request).run(_tally, advance)
-    origin, names, profile, filled = source.origin, source.names, survey.profile, survey.filled
+        contents, labels, tallies = Scan(source, request).run(_tally, advance)
+    origin, names, stats, filled = source.origin, source.names, contents.stats, contents.filled
     notes: list[str] = []
     values = labels.originals  # in a frame, labels keep their type
     if origin.is_file:
         values = fold(list(labels.numbers), labels.counts, labels.name, notes)
 
-    columns = named_columns(survey, notes)
-    text = [column for column in columns if column in survey.reading.text]
+    columns = named_columns(contents, notes)
+    text = [column for column in columns if column in contents.reading.text]
     if origin.is_file:
-        require_no_quantity(survey, [each for each in text if not levels_of(survey, each, [])])
-    if survey.chosen and text:
+        require_no_quantity(contents, [each for each in text if not levels_of(contents, each, [])])
+    if contents.chosen and text:
         raise InputError(
             f"{quoted(names[column] for column in text)} can't be in a summary: sites might encode "
             "text differently. Make a column of 0 and 1 for each level, at every site."
         )
     left_out = {names[column]: EMPTY for column in columns if not filled[column]}
     left_out |= {names[column]: TEXT for column in text}
-    left_out |= {names[column]: IDENTIFIER for column in sorted(survey.reading.identifiers)}
-    used = np.compress(_used(survey), survey.numeric).tolist()
+    left_out |= {names[column]: IDENTIFIER for column in sorted(contents.reading.identifiers)}
+    used = np.compress(_used(contents), contents.numeric).tolist()
     features = tuple(names[column] for column in used)
-    counting = np.compress(profile.counting() & _used(survey), survey.numeric).tolist()
+    counting = np.compress(stats.counting() & _used(contents), contents.numeric).tolist()
 
     rows: Counter[Hashable] = Counter()
     for label, count in zip(values, labels.counts, strict=True):
         rows[label] += count
-    return Subtotal(
+    return PartialSummary(
         origin.name,
         features,
         reduce(_merged, ({values[code]: tally} for code, tally in tallies.items()), {}),
         rows,
         Counter({names[column]: int(filled[column]) for column in used}),
         left_out,
-        Counter({names[column]: profile.rows for column in counting if not survey.chosen}),
-        profile.rows if profile.rows >= LEAST_ROWS else 0,
+        Counter({names[column]: stats.rows for column in counting if not contents.chosen}),
+        stats.rows if stats.rows >= LEAST_ROWS else 0,
         ((origin.name, frozenset(rows), len(features)),) if origin.is_file else (),
         tuple(notes),
     )
 
 
-def _used(survey: Survey) -> Flags:
+def _used(contents: Contents) -> Flags:
     """Which of the numeric columns are features, so far."""
-    ignored = survey.reading.identifiers
-    named = [bool(survey.names[each]) and each not in ignored for each in survey.numeric]
-    return np.logical_and(named, survey.filled[survey.numeric] > 0)
+    ignored = contents.reading.identifiers
+    named = [bool(contents.names[each]) and each not in ignored for each in contents.numeric]
+    return np.logical_and(named, contents.filled[contents.numeric] > 0)
 
 
-def _tally(survey: Survey, chunks: Iterator[Rows]) -> dict[int, Tally]:
+def _tally(contents: Contents, chunks: Iterator[Rows]) -> dict[int, Tally]:
     """Tally the complete rows, for each spelling of a label."""
     tallies: dict[int, Tally] = {}
     batch: list[tuple[Floats, Integers]] = []
@@ -180,17 +180,17 @@ def _tally(survey: Survey, chunks: Iterator[Rows]) -> dict[int, Tally]:
                 for each in zip(*batch, strict=True)
             )
             batch.clear()
-            for code, tally in tally_classes(columns.T, codes).items():
-                tallies[code] = tallies[code] + tally if code in tallies else tally
+            with named_features([contents.names[each] for each in used]):
+                tallies.update(_merged(tallies, tally_classes(columns.T, codes)))
 
     for rows in chunks:
-        used = _used(survey)
-        if (count := int(used.sum())) > width:  # no earlier row had the new features
-            width = count
+        used = np.compress(wanted := _used(contents), contents.numeric)
+        if len(used) > width:  # no earlier row had the new features
+            width = len(used)
             tallies.clear()
             batch.clear()
         require_room(width, classes := max(classes, int(rows.labels.max()) + 1))
-        columns, codes = rows.numbers if used.all() else rows.numbers[used], rows.labels
+        columns, codes = rows.numbers if wanted.all() else rows.numbers[wanted], rows.labels
         if not (complete := ~np.isnan(columns).any(axis=0)).all():
             columns, codes = columns[:, complete], codes[complete]
         if width and len(codes):

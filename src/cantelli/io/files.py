@@ -1,0 +1,54 @@
+"""Opening a file or standard input."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from io import BufferedReader
+from typing import IO, TypeAlias, cast
+
+import numpy as np
+
+from cantelli.io.spool import Spool
+from cantelli.model.errors import InputError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+STDIN = "-"
+
+
+@contextmanager
+def open_file(path: PathLike) -> Iterator[tuple[IO[bytes], str]]:
+    """A file that can be read again, and its name for messages. A pipe is first copied."""
+    is_stdin = os.fspath(path) == STDIN
+    name = "standard input" if is_stdin else os.fspath(path)
+    with ExitStack() as stack:
+        try:
+            file = sys.stdin.buffer if is_stdin else stack.enter_context(open(path, "rb"))
+            if not file.seekable() or file.tell():
+                copy = stack.enter_context(closing(Spool(np.uint8)))
+                while data := file.read(1 << 20):
+                    copy.append(np.frombuffer(data, np.uint8))
+                file = copy.file
+        except OSError as error:
+            raise InputError(f"can't read {name}: {error.strerror}.") from None
+        yield file, name
+
+
+def file_identity(path: PathLike) -> object:
+    """What all names of one file share, be they links, or standard input."""
+    try:
+        status = os.fstat(sys.stdin.fileno()) if os.fspath(path) == STDIN else os.stat(path)
+    except (OSError, ValueError):
+        return os.path.abspath(path)
+    return status.st_dev, status.st_ino
+
+
+def first_bytes(path: PathLike) -> bytes:
+    """Up to a kilobyte, or nothing where a look would fail or use up a named pipe."""
+    with suppress(OSError):
+        if os.fspath(path) == STDIN:
+            return cast(BufferedReader, sys.stdin.buffer).peek()[:1024]
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return file.read(1024)
+    return b""
