@@ -123,10 +123,11 @@ class PublishedRows:
         columns, cells = self._columns, [""] * len(self._classes)
         if "feature" in self._roles:
             cells = list(map(str, columns.categories(self._roles["feature"], self.notes)))
-        names, name = [], ""
+        names, name, checked = [], "", {""}
         for row, (line, cell) in enumerate(zip(columns.lines, cells, strict=True)):
-            if cell != name:
+            if cell not in checked:
                 self._check_remark(line, cell)
+                checked.add(cell)
             names.append(name := cell or name)
             if self._classes[row] == "" and not np.isnan(self._means[row]):
                 raise InputError(f"line {line} has a mean but no class. Fill it in.")

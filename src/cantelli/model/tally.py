@@ -190,8 +190,9 @@ def merge_tallies(parts: Iterable[Mapping[Name, Tally]]) -> dict[Name, Tally]:
     return {label: reduce(add, sorted(by_label[label], key=_rank)) for label in labels}
 
 
-def _rank(tally: Tally) -> tuple[float, list[float], list[float]]:
-    return tally.count, sorted(tally.mean.tolist()), sorted(tally.scatter.diagonal().tolist())
+def _rank(tally: Tally) -> tuple[float, bytes]:
+    """Any order will do, if that of the features does not change it."""
+    return tally.count, np.sort([tally.mean, tally.scatter.diagonal()]).tobytes()
 
 
 class _ScaleError(InputError):
