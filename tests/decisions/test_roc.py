@@ -137,3 +137,17 @@ def test_the_plot_keeps_labels_as_text():
 def test_refusals(means, options, message):
     with pytest.raises(ct.InputError, match=message):
         ct.worst_case_roc(LINE, ct.ClassMoments(means, np.ones(len(means))), **options)
+
+
+def test_a_class_on_the_peak_of_the_score_can_be_tied():
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        (peak, mean), root = rng.normal(size=(2, 3)) * 3, rng.normal(size=(3, 3)) * [1, 0.1, 0.01]
+        score = ct.Quadratic.about(peak, -root @ root.T, np.zeros(3), 0)
+        roc = ct.worst_case_roc(score, ct.ClassMoments([mean, peak], [np.eye(3), np.zeros((3, 3))]))
+        assert roc.auc <= 1 - 1 / (1 + np.sum((peak - mean) ** 2))
+
+
+def test_detection_refuses_a_percentage():
+    with pytest.raises(ct.InputError, match="fraction from 0 to 1; got 5"):
+        ct.worst_case_roc(LINE, ct.ClassMoments([0, 5], [1, 1])).detection(5)

@@ -30,11 +30,23 @@ def test_expansion_survives_cancellation(rng):
         (np.eye(2), [1, 2, 3], 0, "shapes"),
         (None, [1], [1, 2], "shapes"),
         (None, [1], np.inf, "finite"),
+        (None, [10**400], 0, "real numbers"),
     ],
 )
 def test_malformed_quadratics(A, b, c, message):
     with pytest.raises(ct.InputError, match=message):
         ct.Quadratic(A, b, c)
+
+
+@pytest.mark.parametrize("other", [3, ct.Quadratic(None, [1, 2], 0)])
+def test_only_its_like_can_be_subtracted(other):
+    with pytest.raises(ct.InputError, match="same dimension"):
+        ct.Quadratic(1, 0, 0) - other
+
+
+def test_nested_labels_are_refused():
+    with pytest.raises(ct.InputError, match="flat list"):
+        ct.Rule([ct.Quadratic(1, 0, 0)] * 2, labels=[["a"], ["b"]])
 
 
 def test_a_rule_reads_a_frame_by_name():

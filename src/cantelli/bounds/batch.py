@@ -42,6 +42,8 @@ def worst_case_probabilities(
     b, means : (..., d) arrays
     c : (...) array
     covariances : (..., d, d) array
+    drift : Drift, optional
+        How far each distribution may move from its moments.
 
     Examples
     --------

@@ -19,8 +19,15 @@ def worst_case_probability(
     """The largest ``P(q(X) >= 0)`` over all distributions with these moments.
 
     The value is exact for any quadratic and any covariance, and costs about one
-    eigendecomposition. The moments are taken as exact: see `Bound.limit` for samples.
-    With a `Drift`, it is the largest over all moments within that drift of these.
+    eigendecomposition.
+
+    Parameters
+    ----------
+    q : Quadratic
+    moments : Moments
+        Taken as exact. For those of a sample, see `Bound.limit`.
+    drift : Drift, optional
+        How far the distribution may move from these moments.
 
     Examples
     --------

@@ -14,8 +14,15 @@ from cantelli.model.errors import InputError
 def order_statistic_threshold(scores: ArrayLike, rate: float, *, confidence: float = 0.95) -> float:
     """The lowest of ``scores`` that new ones exceed at most at this rate, at this confidence.
 
-    It holds for any distribution, ties included, if the scores are independent draws from the
-    negative class and the score was not fitted to them. Negate scores of which low is positive.
+    It holds for any distribution, ties included.
+
+    Parameters
+    ----------
+    scores : (n,) array
+        Independent draws from the negative class, of a score that was not fitted to them.
+        Negate scores of which low is positive.
+    rate : the false-alarm rate, as a fraction
+    confidence : the least chance of drawing scores whose threshold keeps to the rate
 
     Examples
     --------

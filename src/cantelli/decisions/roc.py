@@ -18,7 +18,7 @@ from cantelli.model.errors import InputError
 from cantelli.model.labels import positive_index
 from cantelli.model.quadratic import Quadratic
 from cantelli.rules.convert import as_rule
-from cantelli.solvers.canonical import Canonical
+from cantelli.solvers.canonical import SMALL, Canonical
 from cantelli.solvers.drifting import worst_drift
 
 if TYPE_CHECKING:
@@ -59,6 +59,8 @@ class _Sides:
             times = sum(norms) / math.hypot(*norms) if is_flat else 2**0.5
             drift = Drift(drift.shift * times, drift.scale)
         both = Canonical(curvature, np.append(first.slope, second.slope), constant)
+        if abs(both.peak()) <= (doubt := SMALL * abs(constant)):  # rounding must not hide a tie
+            both = both.minus(-2 * doubt)
         return worst_drift(both, drift, strict=False).worst.probability
 
 
@@ -86,12 +88,8 @@ class Roc:
         sides = self._sides
         floor = 1 - sides.disorder()
         if sides.alarms.form.curvature.any() or sides.misses.form.curvature.any():
-            false, true, sweep = (
-                self.false_positive_rate,
-                self.true_positive_rate,
-                sides.sweep(_POINTS),
-            )
-            if not np.array_equal(sweep, self.thresholds):
+            false, true = self.false_positive_rate, self.true_positive_rate
+            if not np.array_equal(sweep := sides.sweep(_POINTS), self.thresholds):
                 false, true = sides.rates(sweep)
             floor = max(floor, float(np.diff(false, append=1.0) @ true))
         return floor
@@ -104,6 +102,8 @@ class Roc:
 
     def detection(self, rate: float) -> float:
         """The best true positive rate among the thresholds that keep to a false positive rate."""
+        if not (isinstance(rate, numbers.Real) and 0 <= float(rate) <= 1):
+            raise InputError(f"rate must be a fraction from 0 to 1; got {rate!r}.")
         return float(self.true_positive_rate.max(where=self.false_positive_rate <= rate, initial=0))
 
     def _repr_html_(self) -> str:
@@ -134,6 +134,8 @@ def worst_case_roc(
     classes : ClassMoments of two classes, taken as exact
     positive : the label of the class to detect; by default the second
     thresholds : where to evaluate; by default so many ``points`` along the whole curve
+    drift : Drift, optional
+        How far each class may move from its moments.
 
     Examples
     --------

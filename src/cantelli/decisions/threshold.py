@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 from cantelli.bounds.levels import Levels
 from cantelli.bounds.probability import region_bound
@@ -65,8 +66,17 @@ def guaranteed_threshold(
 ) -> Threshold:
     """The least t with ``P(score(X) > t) <= rate`` for every distribution with these moments.
 
-    Rounding is taken upwards, to the safe side. The moments are taken as exact: see
-    `Threshold.limit` for samples.
+    Rounding is taken upwards, to the safe side.
+
+    Parameters
+    ----------
+    score : Quadratic
+    moments : Moments
+        Of the class that should raise no alarm, taken as exact. For a sample, see
+        `Threshold.limit`.
+    rate : the false-alarm rate, as a fraction
+    drift : Drift, optional
+        How far that class may move from its moments.
 
     Examples
     --------
@@ -105,6 +115,7 @@ def _least_rise(levels: Levels, rate: float, drift: Drift | None) -> float:
     form = levels.form
     lift, peak = float(form.curvature.clip(0).sum()), form.peak()
 
+    @cache  # the search starts from an end that is tried here first
     def bound(rise: float) -> float:
         return levels.probability(rise, drift)
 

@@ -108,7 +108,11 @@ def as_names(names: Iterable[Name], count: int, what: str) -> tuple[Name, ...]:
     plain: tuple[Any, ...] = tuple(n.item() if isinstance(n, np.generic) else n for n in names)
     if len(plain) != count:
         raise InputError(f"{what} must have {count} entries; got {len(plain)}.")
-    if repeated := [name for name, times in Counter(plain).items() if times > 1]:
+    try:
+        counts = Counter(plain)
+    except TypeError:
+        raise InputError(f"{what} must be a flat list of names; got {quoted(plain)}.") from None
+    if repeated := [name for name, times in counts.items() if times > 1]:
         raise InputError(f"{what} must be distinct, but {quoted(repeated)} is repeated.")
     return plain
 
@@ -137,7 +141,7 @@ def as_reals(values: ArrayLike, what: str) -> Floats:
         if array.dtype.kind in "cmM":  # NumPy would cast these, and change their meaning
             raise TypeError(f"got {array.dtype}")
         return array.astype(np.float64, copy=False)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         for name in column_names(values) or ():
             as_reals(values[name], f"column {name!r} of {what}")  # type: ignore[index,call-overload]
         raise InputError(

@@ -52,7 +52,11 @@ class Quadratic:
 
     @classmethod
     def about(cls, center: ArrayLike, A: ArrayLike | None, b: ArrayLike, c: float) -> Self:
-        """Return ``u'Au + b'u + c`` with ``u = x - center``."""
+        """Return ``u'Au + b'u + c`` with ``u = x - center``.
+
+        >>> Quadratic.about(1e9, 1, 0, -4)(1e9 + 3)
+        5.0
+        """
         q = cls(A, b, c)
         q.center = as_floats(center, "center", ndim=1)
         if q.center.shape != q.gradient.shape:
@@ -129,6 +133,11 @@ class Quadratic:
 
     def __sub__(self, other: "Quadratic") -> "Quadratic":
         """The difference, held about whichever center costs fewer digits to move to."""
+        if not (isinstance(other, Quadratic) and other.dimension == self.dimension):
+            raise InputError(
+                f"only a Quadratic of the same dimension can be taken from {self!r}; "
+                f"got {other!r}. For a number, use q.minus(number)."
+            )
         distances = np.abs(self.center - other.center)
         if distances.any() and other.terms(distances) < self.terms(distances):
             return -(other - self)

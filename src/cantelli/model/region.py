@@ -39,6 +39,7 @@ class Region:
     def spectrum(self) -> tuple[Floats, Floats]:
         """The eigenvalues and eigenvectors of a curved q, once whitened. They are found once."""
         if not self._spectra:
+            assert self.q.A is not None
             factor = self.moments.whitening.factor
             self._spectra.append(eigh(factor.T.dot(self.q.A).dot(factor)))
         return self._spectra[0]

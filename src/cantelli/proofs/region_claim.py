@@ -8,7 +8,6 @@ import numpy as np
 
 from cantelli.model.arrays import EPS, Flags, Floats, rounding
 from cantelli.model.errors import ProofError
-from cantelli.model.quadratic import Quadratic
 from cantelli.model.region import Region
 from cantelli.proofs.certificate import Certificate
 from cantelli.proofs.checks import PRECISION, Span, require_semidefinite, whitened
@@ -58,20 +57,29 @@ class RegionClaim:
     def contains(self, points: Floats) -> Flags:
         """Two rows: whether each point is surely in the region, and whether it may be."""
         q, moments = self.region.q, self.region.moments
-        centered = q.recentered(moments.mean)
-        values, offsets = centered.on_rows(points), points - q.center
-        slopes = np.abs(q.gradient + (0 if q.A is None else 2 * offsets @ q.A))
-        terms = 4 * centered.terms(np.abs(points - moments.mean))
-        slack = rounding(q.dimension) * (q.terms(np.abs(offsets)) + terms)
-        slack += 2 * EPS * np.vecdot(slopes, np.abs(points))  # the points' own rounding
+        centered, moves = q.recentered(moments.mean), points - moments.mean
+        pulls = 0.0 if q.A is None else moves @ q.A
+        values = np.vecdot(centered.gradient + pulls, moves) + centered.value
+        slopes = np.abs(centered.gradient + 2 * pulls)
+        slack = 2 * EPS * np.vecdot(slopes, np.abs(points))  # the points' own rounding
+
+        def noise(offsets: Floats, distances: Floats) -> Floats:
+            terms: Floats = q.terms(np.abs(offsets)) + 4 * centered.terms(distances)
+            return rounding(q.dimension) * terms
+
+        # Noise grows at most with the square of distance, so a typical point's settles most.
+        distances = np.abs(moves)
+        typical = distances.sum(axis=0) / max(len(points), 1) + 1e-300
+        most = noise(np.abs(moments.mean - q.center) + typical, typical)
+        close = np.abs(values) <= slack + most * (distances / typical).max(axis=1, initial=1) ** 2
+        slack[close] += noise(points[close] - q.center, distances[close])
         return np.array([values > slack, values >= -slack])
 
     def _check_at(self, lowest: Floats, f: Floats, multiplier: float) -> None:
         """Where f comes closest to failing, the allowance for rounding must not replace the 1."""
         moments = self.region.moments
         centered, point = self.region.q.recentered(moments.mean), np.append(lowest, 1.0)
-        q = Quadratic(centered.A, centered.gradient, centered.value)
-        value, _ = q.expand(moments.whitening.factor @ lowest)
+        value, _ = centered.stepped(moments.whitening.factor @ lowest)
         if not point @ f @ point >= 0.9 + multiplier * value:
             raise ProofError("the certificate is below 1 in part of the region.")
 

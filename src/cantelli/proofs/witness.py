@@ -31,7 +31,8 @@ class Witness:
         slack += rounding(0) * np.abs(moments.mean)  # a float can't be placed more finely
         if not (np.abs(weights @ offsets) <= slack).all():
             raise ProofError("the witness does not have the given mean.")
-        miss = (offsets.T * weights) @ offsets - moments.covariance
+        offsets = offsets * np.sqrt(weights)[:, None]  # a matrix times itself takes half the work
+        miss = offsets.T @ offsets - moments.covariance
         allowed = np.outer(slack, deviations + slack)
         if not (np.abs(miss) <= allowed + allowed.T).all():
             raise ProofError("the witness does not have the given covariance.")

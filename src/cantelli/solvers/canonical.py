@@ -143,9 +143,9 @@ def _redo_ridge(form: Canonical, steep: Flags, region: Region) -> Canonical:
     point = -form.slope / np.where(steep, form.curvature, np.inf)
     if not 0 < form.slope.dot(point) < -2 * form.constant:  # the region ends far from the top
         return form
-    q, moments = region.q, region.moments
-    factor = moments.whitening.factor
-    step = factor @ form.unrotated(point)
+    assert form.rotation is not None
+    q, moments, factor = region.q, region.moments, region.moments.whitening.factor
+    step = factor @ (form.rotation @ point)
     offset = moments.mean - q.center + step
     if (np.abs(offset) > _FAR * moments.whitening.deviations).any():
         q, offset = q.recentered(moments.mean), step

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cantelli.model.arrays import Floats
+from cantelli.solvers.lanes import larger, root, smaller, some, where
 
 
 class Frontier(NamedTuple):
@@ -105,17 +106,16 @@ def rising_root(rising: Callable[[Any], Any], low: Any, high: Any) -> Any:
     SciPy's root finders take one problem at a time, or add a tenth of a second to start-up.
     """
     at_low, at_high = rising(low), rising(high)
-    low, high = np.where(at_high <= 0, high, low), np.where(at_low >= 0, low, high)
-    at_low, at_high = np.minimum(at_low, -1e-150), np.maximum(at_high, 1e-150)
+    low, high = where(at_high <= 0, high, low), where(at_low >= 0, low, high)
+    at_low, at_high = smaller(at_low, -1e-150), larger(at_high, 1e-150)
     for _ in range(60):
         middle = (low + high) / 2
         at_middle = rising(middle)
-        guess = middle - (middle - low) * at_middle / np.sqrt(at_middle**2 - at_low * at_high)
+        guess = middle - (middle - low) * at_middle / root(at_middle**2 - at_low * at_high)
         at_guess = rising(guess)
-        if np.all((np.abs(at_guess) < 1e-12) | (high - low < 1e-12)):
+        if not some((abs(at_guess) >= 1e-12) & (high - low >= 1e-12)):
             break
         for point, value in ((middle, at_middle), (guess, at_guess)):
-            below, above = value < 0, value > 0
-            low, at_low = np.where(below, point, low), np.where(below, value, at_low)
-            high, at_high = np.where(above, point, high), np.where(above, value, at_high)
+            low, at_low = where(value < 0, (point, value), (low, at_low))
+            high, at_high = where(value > 0, (point, value), (high, at_high))
     return guess

@@ -24,7 +24,9 @@ def where(condition: Lanes, yes: Any, no: Any) -> Any:
 
 
 def larger(first: Lanes, second: Lanes) -> Lanes:
-    return np.maximum(first, second) if type(first) is _ARRAY else max(first, second)
+    if type(first) is _ARRAY:
+        return np.maximum(first, second)
+    return second if second > first else first  # thrice as fast as `max`
 
 
 def smaller(first: Lanes, second: Lanes) -> Lanes:

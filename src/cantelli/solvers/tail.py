@@ -84,9 +84,8 @@ class Tail(NamedTuple):
 
     def certificate(self) -> Floats:
         """The matrix of a polynomial above both 0 and ``1 + multiplier * q``."""
-        return self.arrowhead.positive_part(self.best.reach, self.best.corner) / float(
-            self.best.shift
-        )
+        best = self.best
+        return self.arrowhead.positive_part(best.reach, best.corner) / float(best.shift)
 
     def worst_part(self) -> tuple[float, Floats]:
         """The weight and mean of the part of a worst distribution that lies in the region.
@@ -145,10 +144,10 @@ def _search(dual: _Dual, reach: Lanes, corner: Lanes) -> tuple[Tangent, Tangent,
     left = Tangent(constant, 0.0, dual.lift, 0.0, reach)  # g is at least the leading block's share
     point, bend = dual.tangent(reach, corner, going)
     best = right = point
+    imbalance = point.imbalance
     for _ in range(_MOST_STEPS):
-        corner, shift, height, rate, _ = point
-        imbalance, turn = shift * rate - height, left.slope - right.slope
-        going = going & (abs(imbalance) > _TOLERANCE * height) & (turn < 0)
+        turn = left.slope - right.slope
+        going = going & (abs(imbalance) > _TOLERANCE * point.height) & (turn < 0)
         if not some(going):
             break
 
@@ -159,10 +158,8 @@ def _search(dual: _Dual, reach: Lanes, corner: Lanes) -> tuple[Tangent, Tangent,
         floor = right.height - right.slope * back
         going &= best.height * (crossing - constant) * (1 - _TOLERANCE) > floor * best.shift
 
-        stiffness = shift * shift * bend + imbalance  # Newton in 1 / s, where the bound is convex
-        trusted = (stiffness > 0) & (abs(imbalance) < last_imbalance / 2)
-        newton = corner - shift * imbalance / where(trusted, stiffness, math.inf)
-        corner = where(trusted & (left.corner < newton) & (newton < right.corner), newton, crossing)
+        aim, is_closing = _aim(point, bend), abs(imbalance) < last_imbalance / 2
+        corner = where(is_closing & (left.corner < aim) & (aim < right.corner), aim, crossing)
         going &= (left.corner < corner) & (corner < right.corner)
         if not some(going):
             break
@@ -170,9 +167,24 @@ def _search(dual: _Dual, reach: Lanes, corner: Lanes) -> tuple[Tangent, Tangent,
         last_imbalance = abs(imbalance)
         point, bend = dual.tangent(right.reach, corner, going)  # NaN once a problem has stopped
         best = where(point.height * best.shift < best.height * point.shift, point, best)
-        imbalance = point.shift * point.slope - point.height
+        imbalance = point.imbalance
         left, right = where(imbalance <= 0, point, left), where(imbalance > 0, point, right)
     return best, left, right
+
+
+def _aim(point: Tangent, bend: Lanes) -> Lanes:
+    """The best corner if g were a constant plus the top eigenvalue of a 2 x 2 matrix.
+
+    In one dimension it is. In more, that matches g's slope and bend as Newton's method would,
+    and is far nearer from afar. The eigenvalue's growth to the best corner solves a quadratic.
+    """
+    rate, rest = larger(point.slope, _EXTREME**2), 1 - point.slope
+    excess, stiffness = point.imbalance / rate, bend / rate
+    spare, pull = (point.shift - point.height) * stiffness, excess * stiffness
+    discriminant = spare * spare - (spare + 2 * rest * rest) * pull
+    divisor = larger(spare + root(larger(discriminant, 0.0)), _EXTREME)
+    growth = larger(1 - pull / divisor, 0.05)
+    return point.corner - 2 * rest * (rate + rest / growth) * excess / divisor
 
 
 def _bracket(

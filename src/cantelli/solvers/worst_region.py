@@ -10,6 +10,7 @@ from typing import Protocol
 import numpy as np
 
 from cantelli.model.arrays import Floats
+from cantelli.model.drift import half_space_bound
 from cantelli.solvers.atoms import place_atoms
 from cantelli.solvers.canonical import Canonical
 from cantelli.solvers.tail import Tail, solve_tail
@@ -79,7 +80,7 @@ class _HalfSpace:
     def __init__(self, form: Canonical) -> None:
         self._form, self._norm = form, math.hypot(*form.slope.tolist())
         self._distance = min(-form.constant / (2 * self._norm), 1e150)
-        self.probability = 1 / (1 + self._distance**2)
+        self.probability = float(half_space_bound(self._distance))
 
     def certificate(self) -> tuple[Floats, float]:
         steepness = self.probability * self._distance / self._norm
