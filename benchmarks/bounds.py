@@ -16,6 +16,7 @@ topic = Topic("Bounds")
 DRIFT = ct.Drift(shift=0.3, scale=1.1)
 ROUGH_CLARABEL = {"solver": "CLARABEL", "tol_gap_abs": 1e-6, "tol_gap_rel": 1e-6, "tol_feas": 1e-6}
 EACH_EIGH = Floor("whitening + `eigh`, each class")
+CHECKED_EIGH = Floor("whitening + `eigh`, and a check's products")
 
 
 def upper(bound):
@@ -54,6 +55,22 @@ def region_beside_floor(rng, d, then=upper, drift=None):
         lambda: then(ct.worst_case_probability(*problem.checked(count=100 * d), drift=drift)),
         partial(peers.whiten_and_eigh, problem.A, problem.covariance),
     )
+
+
+@topic.race("`worst_case_probability` and `verify()`", CHECKED_EIGH, [400])
+def verified_beside_a_checked_floor(rng, d):
+    """A check can't borrow the solver's work. Building the proof is not in the floor."""
+    problem, points = region(rng, d), rng.normal(size=(d + 1, d))
+    A, covariance = problem.A, problem.covariance
+    factor = np.linalg.cholesky(covariance)
+
+    def floor():
+        peers.whiten_and_eigh(A, covariance)
+        for _ in "above 0", "above q":  # two matrices are whitened, and shown to be semidefinite
+            np.linalg.cholesky(factor.T @ covariance @ factor)
+        return points.T @ points, points @ A  # the fewest points' covariance, and q at each
+
+    return lambda: verified(ct.worst_case_probability(*problem.checked())), floor
 
 
 @topic.race("`worst_case_error` of QDA, with drift", EACH_EIGH, [(2, 400)], drift=DRIFT)

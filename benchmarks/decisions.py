@@ -8,6 +8,7 @@ from scipy.optimize import brentq
 
 import cantelli as ct
 from benchmarks import inputs, peers
+from benchmarks.bounds import EACH_EIGH
 from benchmarks.harness import Floor, Peer, Topic, within
 from benchmarks.inputs import Region
 from benchmarks.peers import EIGH
@@ -55,11 +56,25 @@ def batch_beside_a_loop(rng, size):
     return partial(ct.worst_case_probabilities, *batch), lambda: list(map(single, *batch))
 
 
-@topic.race("`worst_case_probabilities`", EIGH, [(30, 200)])
+@topic.race("`worst_case_probabilities`", EIGH, [(300, 30), (100, 60), (30, 200)])
 def batch_beside_floor(rng, size):
     A, *_, covariances = batch = inputs.regions(rng, *size)
-    floor = partial(map, peers.whiten_and_eigh, A, covariances)
-    return partial(ct.worst_case_probabilities, *batch), lambda: list(floor())
+
+    def floor():
+        factors = np.linalg.cholesky(covariances)
+        np.linalg.eigh(factors.mT @ A @ factors)
+
+    return partial(ct.worst_case_probabilities, *batch), floor
+
+
+@topic.race("`worst_case_roc`, 1,000 points and AUC", EACH_EIGH, [400])
+def roc_beside_floor(rng, d):
+    pair = inputs.gaussian_pair(rng, d)
+    A, b, c, *_ = inputs.qda_regions(*pair)[0]
+    return (
+        lambda: ct.worst_case_roc(ct.Quadratic(A, b, c), ct.ClassMoments(*pair)).auc,
+        lambda: [peers.whiten_and_eigh(A, covariance) for covariance in pair[1]],
+    )
 
 
 @topic.race("`worst_case_roc`, 1,000 points and AUC", Floor("one bound"), {100: 30, 400: None})
