@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from cantelli.bounds.region import RegionSolution, region_limit
+from cantelli.bounds.region import RegionSolution, in_features, region_limit
 from cantelli.model.arrays import Floats
 from cantelli.model.drift import Drift
 from cantelli.model.region import Region
@@ -27,22 +27,18 @@ class DriftedRegion:
         return self._drift.scale * self.form.unrotated(self._drifted.move)
 
     def certificate(self) -> Certificate:
-        moments, drifted, rotation = self._region.moments, self._drifted, self.form.rotation
+        moments, drifted = self._region.moments, self._drifted
         if self.probability == 1:
             return Certificate.constant(1.0, moments.mean)
-        matrix, multiplier = drifted.worst.certificate()
-        if len(matrix) == 1:
-            return Certificate.constant(matrix.item(), moments.mean, multiplier)
-        axes = moments.whitening.inverse / self._drift.scale
-        axes = axes if rotation is None else rotation.T @ axes
-        if drifted.proof is None:
-            return Certificate(moments.mean, axes, matrix, multiplier)
+        still = in_features(drifted.worst, self.form, moments, self._drift.scale)
+        if drifted.proof is None or not len(still.axes):
+            return still
         move, (_, bend, multipliers) = moments.whitening.factor @ self.move, drifted.proof
         return DriftCertificate(
             moments.mean + move,
-            axes,
-            matrix,
-            multiplier,
+            still.axes,
+            still.matrix,
+            still.multiplier,
             move=move,
             bend=bend,
             multipliers=multipliers,

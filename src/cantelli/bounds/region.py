@@ -11,8 +11,8 @@ from cantelli.model.moments import Moments
 from cantelli.model.region import Region
 from cantelli.proofs.certificate import Certificate
 from cantelli.proofs.witness import Witness
-from cantelli.solvers.canonical import canonical_form
-from cantelli.solvers.worst_region import worst_region
+from cantelli.solvers.canonical import Canonical, canonical_form
+from cantelli.solvers.worst_region import Worst, worst_region
 
 
 class RegionSolution:
@@ -25,13 +25,7 @@ class RegionSolution:
         self.probability = self._worst.probability
 
     def certificate(self) -> Certificate:
-        moments, rotation = self._region.moments, self.form.rotation
-        matrix, multiplier = self._worst.certificate()
-        if len(matrix) == 1:
-            return Certificate.constant(matrix.item(), moments.mean, multiplier)
-        axes = moments.whitening.inverse
-        axes = axes if rotation is None else rotation.T @ axes
-        return Certificate(moments.mean, axes, matrix, multiplier)
+        return in_features(self._worst, self.form, self._region.moments)
 
     @cached_property
     def whitened_certificate(self) -> tuple[Floats, float]:
@@ -62,6 +56,16 @@ def region_limit(
     if linear:
         return float(half_space_bound(half_space_margin(limit), drift.shift, drift.scale))
     return min(limit * float(drift_factor(drift.shift, drift.scale)), 1.0)
+
+
+def in_features(worst: Worst, form: Canonical, moments: Moments, scale: float = 1.0) -> Certificate:
+    """The certificate of a form that was solved with deviations ``scale`` times the moments'."""
+    matrix, multiplier = worst.certificate()
+    if len(matrix) == 1:
+        return Certificate.constant(matrix.item(), moments.mean, multiplier)
+    axes = moments.whitening.inverse / scale
+    axes = axes if form.rotation is None else form.rotation.T @ axes
+    return Certificate(moments.mean, axes, matrix, multiplier)
 
 
 def embedded(matrix: Floats, basis: Floats | None) -> Floats:

@@ -113,9 +113,9 @@ class Bound(Generic[C, W]):
         return self.upper
 
     def __repr__(self) -> str:
-        known = self.solution.limit(0.95, False) is not None
-        limit = f", limit={self.limit():.6g}" if known else ""
-        return f"{type(self).__name__}(upper={self.upper:.6g}{limit})"
+        limit = self.solution.limit(0.95, False)
+        known = "" if limit is None else f", limit={max(limit, self.upper):.6g}"
+        return f"{type(self).__name__}(upper={self.upper:.6g}{known})"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
