@@ -1,5 +1,6 @@
 """The edge of what is safe, approached from the safe side."""
 
+import math
 from collections.abc import Callable
 
 from cantelli.model.drift import half_space_margin
@@ -12,8 +13,8 @@ def last_safe(
 ) -> float:
     """The point nearest ``unsafe`` at which a monotone bound was seen to be at most ``most``.
 
-    The search is regula falsi, Illinois's form, on Cantelli margins: in those a half-space's
-    bound is a straight line. ``precision`` is a share of the margin, or of the point.
+    The search interpolates Cantelli margins: in those a half-space's bound is a straight line.
+    Where that stalls, it bisects. ``precision`` is a share of the margin, or of the point.
     """
     goal = half_space_margin(most)
 
@@ -22,19 +23,32 @@ def last_safe(
         spare = min(half_space_margin(value) / goal - 1, 1e3)
         return max(spare, 0.0) if value <= most else min(spare, -1e-300)
 
-    spare, short, last_side = room(safe), room(unsafe), 0
+    spare, short = room(safe), room(unsafe)
     if short >= 0:
         return unsafe
-    for step in range(_MOST_STEPS if spare > precision else 0):
-        # Aiming a little short of the root ends the search on its safe side.
-        share = 0.5 if step % 6 == 5 else (spare - precision / 4) / (spare - short)
-        point = safe + min(max(share, 1e-6), 1 - 1e-6) * (unsafe - safe)
-        if abs(unsafe - safe) <= precision * abs(safe) / 16:
+    seen, stalled = {spare: safe, short: unsafe}, False
+    for _ in range(_MOST_STEPS):
+        if spare <= precision or abs(unsafe - safe) <= precision * abs(safe) / 16:
             break
-        if (here := room(point)) < 0:
-            unsafe, short, spare, last_side = point, here, spare / (1 + (last_side < 0)), -1
-        elif here <= precision:
-            return point
+        # Aiming a little short of the root ends the search on its safe side.
+        nearest = sorted(seen, key=abs)[:4]
+        guesses = (_interpolated(seen, nearest[:count], precision / 4) for count in (4, 2))
+        inside = (each for each in guesses if min(safe, unsafe) < each < max(safe, unsafe))
+        middle = (safe + unsafe) / 2
+        point = middle if stalled else next(inside, middle)
+        here = room(point)
+        seen[here], stalled = point, point != middle and abs(here) > abs(nearest[0]) / 2
+        if here < 0:
+            unsafe = point
         else:
-            safe, spare, short, last_side = point, here, short / (1 + (last_side > 0)), 1
+            safe, spare = point, here
     return safe
+
+
+def _interpolated(points: dict[float, float], values: list[float], aim: float) -> float:
+    """Where the polynomial through these values and their points puts the aim (Lagrange)."""
+    origin = points[values[0]]
+    return origin + sum(
+        (points[own] - origin) * math.prod((aim - v) / (own - v) for v in values if v != own)
+        for own in values
+    )
