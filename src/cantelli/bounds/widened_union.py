@@ -24,6 +24,7 @@ from cantelli.solvers.canonical import Canonical
 from cantelli.solvers.other_means import widened
 
 _MOST_SOLVES = 12
+_EDGE = 1e-4  # an atom that misses a region by this share of its depth was aimed at it
 _ROOM = 1e-11  # for rounding, as a share of q's terms
 
 
@@ -83,9 +84,8 @@ class WidenedUnion:
         for index, form in enumerate(self._forms):
             z = witness.points if form.rotation is None else witness.points @ form.rotation
             wide = widened(form, self._radius, pulls[index])
-            weights = witness.weights * (
-                z**2 @ wide.curvature + 2 * z @ wide.slope >= -wide.constant
-            )
+            values = z**2 @ wide.curvature + 2 * z @ wide.slope + wide.constant
+            weights = witness.weights * (values >= -_EDGE * abs(wide.constant))
             if weights.any():
                 squares = weights @ (form.slope + form.curvature * z) ** 2 / weights.sum()
                 pulls[index] = self._pull(form, np.sqrt(squares))

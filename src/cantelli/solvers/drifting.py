@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cantelli.model.arrays import Floats
+from cantelli.model.arrays import Floats, rounding
 from cantelli.model.drift import Drift, shortened
 from cantelli.solvers.ball import ball_top
 from cantelli.solvers.canonical import Canonical
@@ -18,8 +18,6 @@ from cantelli.solvers.other_means import OtherMeans, Proof
 from cantelli.solvers.tail import Tail, solve_tail
 from cantelli.solvers.worst_region import Certain, Worst, worst_region
 
-# q is raised by this share of its terms, which leaves the proof room for rounding.
-_ROOM = 1e-11
 _MOST_MOVES = 200
 _LEAST_RADIUS = 1e-30  # a smaller shift is raised to this, whose square is safe to divide by
 
@@ -66,22 +64,22 @@ def _curved(form: Canonical, radius: float) -> Drifted:
         axis = form.curvature.argmax()
         move[axis] += math.copysign(radius, form.slope[axis])
         move = shortened(move, radius)
-    room = _ROOM * (abs(form.constant) + 2 * float(np.abs(form.slope) @ np.abs(move)))
-    # Each axis takes a little of the room, and a proof that runs short is dear to redo.
-    raised = form.minus(-room * max(len(move) / 100, 1))
+    room = 8 * rounding(0) * (abs(form.constant) + 2 * float(np.abs(form.slope) @ np.abs(move)))
+    raised, falling, last = form.minus(-room), form.curvature.clip(max=0), 0.0
     for step in range(_MOST_MOVES + 1):
         moved = raised.moved(move)
         tail = solve_tail(form.curvature, moved.slope, moved.constant)
         if tail is None or tail.probability == 1:
             return Drifted(Certain(form), move)
-        center = tail.worst_part()[1]
-        tilt = form.slope + form.curvature * center
-        better, pull = ball_top(form.curvature, tilt, radius)
-        gain = (form.curvature * (better + move) + 2 * tilt) @ (better - move)
-        if gain <= 1e-3 * room or step == _MOST_MOVES:
+        center, stakes = tail.worst_part()[1], 1 / tail.multiplier
+        # Where q falls steeply, the part gives way to the move, and so softens that fall.
+        curvature = form.curvature / (1 - falling / (tail.probability * stakes))
+        tilt = moved.slope + form.curvature * center - curvature * move
+        better, pull = ball_top(curvature, tilt, radius)
+        gain = (curvature * (better + move) + 2 * tilt) @ (better - move)
+        if gain <= 1e-13 * stakes or tail.probability <= last or step == _MOST_MOVES:
             break
-        # A convex region's part is one point, and it is quicker to head straight for it.
-        move = better if form.curvature.max() > 0 else shortened(move + center, radius)
+        move, last = better, tail.probability
 
     proof = OtherMeans(form, radius, room).prove(tail, center, pull)
     probability = 1.0 if proof is None else max(1 / (1 + proof.reach**2), tail.probability)

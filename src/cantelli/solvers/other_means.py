@@ -19,6 +19,8 @@ from cantelli.solvers.ball import ball_top
 from cantelli.solvers.canonical import Canonical
 from cantelli.solvers.tail import Tail
 
+_ROOM = 1e-11  # for the errors of the solvers, as a share of the mass
+_CLOSED = 1e-8  # a share of the mass that is not worth a search over mixtures
 _MOST_AXES = 8  # of a mixture; two were enough for every random region that we tried
 _STEEPEST = 1e6  # a bend need not follow q down further than this many times its highest rise
 
@@ -42,7 +44,7 @@ class _Mixture(NamedTuple):
 
 
 class OtherMeans(NamedTuple):
-    """A region, the radius of the ball of means, and how far below 0 a proof should keep q."""
+    """A region, the radius of the ball of means, and how far rounding can have moved q."""
 
     form: Canonical
     radius: float
@@ -53,20 +55,29 @@ class OtherMeans(NamedTuple):
 
         The mass is the tail's if that can be proved, and else the least that can. None means 1.
         """
-        reach = half_space_margin(tail.probability)
+        # The mass is raised by enough to make the room that the tail's own terms need.
+        mass = tail.probability + 2 * _ROOM * tail.probability * max(len(center) / 100, 1)
+        reach, stakes = half_space_margin(min(mass, 1.0)), 1 / tail.multiplier
+        if not reach:
+            return None
+        problem = self._replace(room=self.room + _ROOM * min(stakes, -self.form.constant))
         bend, part = _fitted_bend(self.form.curvature, tail), center / reach
-        excess, proof = self._excess(reach, bend, pull, part)
-        if excess <= 0:
-            return proof
+        proof = problem._settle(reach, bend, pull, 2 * reach * mass * stakes, part)
+        if proof is None or proof.reach < reach - _CLOSED / (2 * reach * mass):
+            reach, mixture = problem._relax(reach, part)
+            other = problem._settle(reach, mixture.bend, mixture.pull, mixture.rate)
+            proof = max(proof, other, key=lambda each: each.reach if each else 0.0)
+        return proof
 
-        reach, mixture = self._relax(reach, part)
-        for doubling in range(60):  # what the search has left undone is paid for in mass
-            if not reach > 0:
-                break
-            excess, proof = self._excess(reach, mixture.bend, mixture.pull)
+    def _settle(
+        self, reach: float, bend: Floats, pull: float, rate: float, part: Floats | None = None
+    ) -> Proof | None:
+        """Shorten the reach until this bend proves it. The excess falls at about this rate."""
+        for step in range(40):
+            excess, proof = self._excess(reach, bend, pull, part)
             if excess <= 0:
                 return proof
-            reach -= min(1.5**doubling * (excess + self.room) / mixture.rate, reach / 2)
+            reach -= min(1.5**step * (excess + self.room / 4) / rate, reach / 2)
         return None
 
     def _excess(
