@@ -6,11 +6,11 @@ import numpy as np
 
 from cantelli.bounds.probability import region_bound
 from cantelli.model.arrays import Floats, rounding
-from cantelli.model.ball import ball_top
 from cantelli.model.drift import Drift, half_space_bound
 from cantelli.model.moments import Moments
 from cantelli.model.quadratic import Quadratic
 from cantelli.model.region import Region
+from cantelli.solvers.ball import ball_top
 from cantelli.solvers.canonical import NEAR, canonical_form
 from cantelli.solvers.drifting import worst_drift
 from cantelli.solvers.worst_regions import worst_regions
