@@ -99,10 +99,10 @@ def _single(index: tuple[int, ...], arrays: list[Floats], drift: Drift | None) -
     b, c, mean, covariance, *A = (each[index] for each in arrays)
     try:
         q, moments = Quadratic(A[0] if A else None, b, c), Moments(mean, covariance)
+        return worst_case_probability(q, moments, drift=drift).upper
     except InputError as error:
         where = f"in problem {list(index)}, " if index else ""
         raise type(error)(f"{where}{error}") from None
-    return worst_case_probability(q, moments, drift=drift).upper
 
 
 def _stacked(
