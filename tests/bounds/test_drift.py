@@ -5,9 +5,12 @@ import pytest
 
 import cantelli as ct
 from cantelli.model.drift import drift_factor
+from cantelli.proofs.drift_certificate import WidenedCertificate
 from tests import problems
 from tests.oracles import drift as oracle
 from tests.oracles import sdp
+
+FAN = ct.ClassMoments([[0, 0], [12, 3], [9, 12]], [np.eye(2), np.diag([2, 1]), np.diag([1, 1.5])])
 
 
 def solve(A, b, c, mean, covariance, *drift):
@@ -163,7 +166,7 @@ def judged_by(bound, drift):
     return dataclasses.replace(bound, claim=dataclasses.replace(bound.claim, drift=drift))
 
 
-@pytest.mark.parametrize("kind", ["linear", "mixed", "convex", "pair", "union", "many"])
+@pytest.mark.parametrize("kind", ["linear", "mixed", "convex", "pair", "union", "widened", "many"])
 def test_a_proof_holds_for_its_own_drift_only(kind):
     drift, three = ct.Drift(0.5, 1.1), ct.ClassMoments([0, 6, 12], [1, 1, 2])
     if kind == "pair":
@@ -172,6 +175,9 @@ def test_a_proof_holds_for_its_own_drift_only(kind):
         bound = ct.worst_case_bayes_error(three, drift=drift)
     elif kind == "union":
         bound = ct.worst_case_error(ct.rules.lda(three), three, drift=drift)
+    elif kind == "widened":
+        bound = ct.worst_case_error(ct.rules.qda(FAN), FAN, drift=drift)
+        assert isinstance(bound.certificate[0], WidenedCertificate)
     elif kind == "linear":
         bound = solve(0, [1, 2], -9, [0, 0], np.eye(2), 0.5, 1.1)
     else:
@@ -182,6 +188,20 @@ def test_a_proof_holds_for_its_own_drift_only(kind):
             judged_by(bound, other).verify()
     with pytest.raises(ct.ProofError, match="witness"):
         judged_by(bound, ct.Drift(0.499, 1.1)).claim.attained(bound.witness)
+
+
+def test_a_widened_proof_fails_if_a_part_is_changed():
+    bound = ct.worst_case_error(ct.rules.qda(FAN), FAN, drift=ct.Drift(0.5))
+    first, *rest = bound.certificate
+    for change, message in (
+        ({"matrix": 0.999 * first.matrix}, "some shift of the mean"),
+        ({"pulls": (0.0, 0.0)}, "some shift of the mean"),
+        ({"pulls": (-1.0, 1.0)}, "negative multiplier"),
+        ({"pulls": first.pulls[:1]}, "for each rival"),
+        ({"multipliers": (1e20, 1e20)}, "rounding decides"),
+    ):
+        with pytest.raises(ct.ProofError, match=message):
+            bound.claim.certified((dataclasses.replace(first, **change), *rest))
 
 
 def test_a_proof_at_a_mean_that_is_not_the_worst_fails():
@@ -235,6 +255,55 @@ def test_a_saddle_whose_bracket_stays_open_is_still_proved():
     assert bounds[-1].lower * (1 - 1e-6) <= expected <= bounds[-1].upper < 1.05 * expected
     assert all(each.verify() for each in bounds)
     assert bounds[0].upper < bounds[1].upper < bounds[2].upper
+
+
+@pytest.mark.parametrize(
+    ("curvature", "b", "c", "shift"),
+    [
+        ([1, -0.1], [0, 4], -32, 1),
+        ([1, -0.1], [0.02, 4], -30, 1),
+        ([1, 1, -0.1], [0, 0, 4], -34, 1),
+    ],
+)
+def test_an_open_bracket_ends_at_the_optimum_of_the_relaxation(curvature, b, c, shift):
+    problem = np.diag(curvature), np.array(b, float), c, np.zeros(len(b)), np.eye(len(b))
+    bound = solve(*problem, shift)
+    assert bound.lower < 0.999 * bound.upper and bound.verify()
+    below, above = (
+        oracle.relaxed_mean(problem, shift, bound.upper * k) for k in (0.99999, 1.00001)
+    )
+    assert below > 0 > above
+
+
+@pytest.mark.parametrize("build", [ct.rules.lda, ct.rules.qda])
+@pytest.mark.parametrize(("spacing", "shift"), [(1, 1), (0.5, 0.4)])
+def test_a_class_gets_the_best_of_three_relaxations(build, spacing, shift):
+    classes = ct.ClassMoments(spacing * FAN.means, FAN.covariances)
+    rule = build(classes)
+    bound = ct.worst_case_error(rule, classes, drift=ct.Drift(shift))
+    for own, each in enumerate(classes.moments):
+        leads = [other - rule.scores[own] for other in rule.scores if other is not rule.scores[own]]
+        regions = [
+            (np.zeros((2, 2)) if q.A is None else q.A, q.b, q.c, each.mean, each.covariance)
+            for q in leads
+        ]
+        optima = [oracle.relaxed_union(regions, shift, widened=way) for way in (True, False)]
+        best = min(*optima, bound.confusion[own].sum())
+        assert bound.per_class[own] == pytest.approx(best, rel=5e-5)
+    assert bound.upper < 1.1 * bound.lower and bound.verify()
+
+
+def test_a_steep_rule_keeps_a_narrow_bracket():
+    A, b = np.diag([-3e10, -1e5, 0]), np.array([-3e10, 2e5, 2])
+    bound = solve(A, b, -7.5e9 - 1e5 - 3, np.zeros(3), np.eye(3), 0.05)
+    assert bound.upper < 1.001 * bound.lower and bound.verify()
+
+
+@pytest.mark.parametrize("shift", [5e-324, 1e12])
+def test_the_ends_of_the_range_of_shifts(shift):
+    bound = ct.worst_case_error(ct.rules.qda(FAN), FAN, drift=ct.Drift(shift))
+    still = ct.worst_case_error(ct.rules.qda(FAN), FAN).upper
+    assert bound.upper == pytest.approx(1 if shift > 1 else still, rel=1e-6) and bound.verify()
 
 
 @pytest.mark.parametrize(("slope", "shift"), [(1, 0.5), (4, 2), (6, 3)])

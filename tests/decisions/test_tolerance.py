@@ -28,6 +28,10 @@ def test_a_rule_that_no_shift_can_break():
     assert ct.drift_tolerance(guess, classes, 0.2) == math.inf
 
 
+def test_a_class_beyond_the_largest_shift_is_not_called_unbreakable():
+    assert ct.drift_tolerance(CUT, ct.ClassMoments([0, 8], [1e-30, 1e-30]), 0.2) == 1e12
+
+
 @pytest.mark.parametrize(
     ("max_error", "message"), [(0.05, "already 0.0588235, above"), (20, "max_error must be .* 20")]
 )

@@ -2,13 +2,16 @@
 
 import cantelli as ct
 from tests.properties import hard, laws
-from tests.properties.accuracy import assert_agree, assert_at_most, blur
+from tests.properties.accuracy import assert_agree, assert_at_most, blur, steepness
 from tests.properties.seeds import seeded, two_and_more
+
+REGION_FALL, CLASSES_FALL = 1e-6, 1e-4  # how far, as a share, more drift may lower `upper`
 
 
 def more(rng, drift):
-    extra = hard.drift(rng)
-    return ct.Drift(drift.shift + extra.shift, drift.scale * extra.scale)
+    """Often so little more that an uneven search would show."""
+    extra, share = hard.drift(rng), rng.choice([1, 1e-3, 1e-6])
+    return ct.Drift(drift.shift + share * extra.shift, drift.scale * extra.scale**share)
 
 
 @seeded(3)
@@ -21,6 +24,7 @@ def test_drift_covers_a_hard_region_and_more_never_lowers_it(rng):
         assert_at_most(ct.worst_case_probability(q, each).lower, bound, rounding)
     further = ct.worst_case_probability(q, moments, drift=more(rng, drift))
     assert_at_most(bound.lower, further, rounding)
+    assert_at_most(bound, further, rounding + REGION_FALL)
 
 
 @seeded(2)
@@ -42,6 +46,14 @@ def test_no_law_beats_the_bound_of_moments_that_drift_to_its_own(rng):
     )
 
 
+def steepest(error):
+    regions = [each.region(rival) for each in error.claim.mistakes for rival in each.rivals]
+    proofs = (ct.worst_case_probability(each.q, each.moments).certificate for each in regions)
+    return max(
+        steepness(r.q, r.moments, f.multiplier) for r, f in zip(regions, proofs, strict=True)
+    )
+
+
 def check_drifting_classes(rng, count):
     (classes, scales), drift = hard.classes(rng, count), hard.drift(rng)
     rule, rounding = hard.rule(rng, classes, scales), blur(*classes.moments)
@@ -54,6 +66,9 @@ def check_drifting_classes(rng, count):
     assert_at_most(bayes.lower, error, rounding)
     assert_at_most(ct.worst_case_error(rule, moved).lower, error, rounding)
     assert_at_most(ct.worst_case_bayes_error(moved).lower, bayes, rounding)
+    further, fall = more(rng, drift), rounding + (REGION_FALL if count == 2 else CLASSES_FALL)
+    assert_at_most(error, ct.worst_case_error(rule, classes, drift=further), fall + steepest(error))
+    assert_at_most(bayes, ct.worst_case_bayes_error(classes, drift=further), fall)
 
 
 test_drift_of_two, test_drift_of_more = two_and_more(check_drifting_classes, 1.5, 0.2)
@@ -67,4 +82,4 @@ def test_a_rule_stands_the_drift_that_it_is_said_to(rng):
     if error < 0.99:
         most = rng.uniform(error, 1)
         drift = ct.Drift(min(ct.drift_tolerance(rule, classes, most), 1e6))
-        assert_at_most(ct.worst_case_error(rule, classes, drift=drift).lower, most)
+        assert_at_most(ct.worst_case_error(rule, classes, drift=drift), most)

@@ -60,6 +60,10 @@ class DriftSearch(Generic[S]):
         enough = self._highest * (1 + max(self._budget.tolerance, NARROW))
         return self.upper <= enough or not self._drift.shift or self._budget.is_spent
 
+    def offer(self, per_class: Floats, proof: tuple[Certificate, ...]) -> None:
+        if (upper := float(self._weights @ per_class)) < self.upper:
+            self.upper, self.per_class, self.proof = upper, per_class, proof
+
     def climb(self, starts: list[list[Floats]]) -> tuple[S, list[Floats]]:
         """The worst solve that is found, and its moves. A start has a whitened move a class."""
         visits = ((start, self._visit(start)) for start in starts[: 1 if self.is_done else None])
@@ -111,9 +115,7 @@ class DriftSearch(Generic[S]):
         # The polynomials pay for what their checks can't tell from 0.
         padded = [dataclasses.replace(f, matrix=with_rounding(f.matrix, 1.5)) for f in proof]
         matrices = list(map(whitened, padded, self._classes))
-        per_class = np.array([self._top(f) for f in matrices])
-        if (upper := float(self._weights @ per_class)) < self.upper:
-            self.upper, self.per_class, self.proof = upper, per_class, proof
+        self.offer(np.array([self._top(f) for f in matrices]), proof)
         self._highest = max(self._highest, value)
         return value, solved, matrices
 

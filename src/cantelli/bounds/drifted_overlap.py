@@ -67,19 +67,16 @@ class DriftedOverlap:
     def _search(self, drift: Drift, budget: Budget) -> ManyOverlap:
         """Improve on the pairs' proofs, and return the worst solve."""
         classes, priors = self._classes, self._classes.priors
-        guess = 1.0 * (np.arange(len(classes)) != priors.argmax())
-        if priors @ guess < priors @ self.per_class:
-            self.per_class = guess
-            self._certificate = tuple(
-                Certificate(mean, np.zeros((1, len(mean))), np.diag([0.0, risk]))
-                for mean, risk in zip(classes.means, guess, strict=True)
-            )
 
         def solve(moments: list[Moments]) -> ManyOverlap:
             return ManyOverlap(with_moments(classes, moments), budget)
 
         upper = float(priors @ self.per_class)
         search = DriftSearch(solve, classes.moments, priors, drift, budget, upper)
+        guess = 1.0 * (np.arange(len(classes)) != priors.argmax())
+        flat = np.zeros((1, classes.dimension))
+        pairs = zip(classes.means, guess, strict=True)
+        search.offer(guess, tuple(Certificate(x, flat, np.diag([0, risk])) for x, risk in pairs))
         middle = priors @ classes.means  # a large shift lets them all meet
         steps = [each.whitening.inverse @ (middle - each.mean) for each in classes.moments]
         worst, moves = search.climb([self._moves, [shortened(each, drift.shift) for each in steps]])

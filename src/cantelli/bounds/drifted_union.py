@@ -23,10 +23,10 @@ class DriftedUnion:
 
     def __init__(self, mistake: Mistake, budget: Budget, drift: Drift) -> None:
         self._mistake, self._budget, self._drift = mistake, budget, drift
-        self._singles = [DriftedRegion(mistake.region(rival), drift) for rival in mistake.rivals]
-        values = [each.probability for each in self._singles]
+        singles = self._singles()
+        values = [each.probability for each in singles]
         self.by_rival = dict(zip(mistake.rivals, values, strict=True))
-        self._worst = self._singles[values.index(max(values))]
+        self._worst = singles[values.index(max(values))]
         self._joint: UnionSolution | DriftedRegion = self._worst
         self._proof: Certificate | None = None
         self.probability = min(sum(values), 1.0)
@@ -40,20 +40,20 @@ class DriftedUnion:
         if worst.union.probability > max(values):
             self._joint = worst.union
         if not search.is_done and min(values) > 0:  # an empty region can't be widened
-            wide = WidenedUnion(mistake, [each.form for each in self._singles], drift, budget)
-            if wide.probability < search.upper:
-                search.upper, search.proof = wide.probability, (wide.certificate(),)
+            wide = WidenedUnion(mistake, [each.form for each in singles], drift, budget)
+            if wide.probability < 1:
+                search.offer(np.array([wide.probability]), (wide.certificate(),))
         search.mix(moves)
         if search.proof is not None:
             self.probability, self._proof = search.upper, search.proof[0]
 
     def certificate(self) -> Certificate:
         moments = self._mistake.moments
-        if len(self._singles) == 1:
+        if len(self.by_rival) == 1:
             return self._worst.certificate()
         if self._proof is not None or self.probability == 1:
             return self._proof or Certificate.constant(1.0, moments.mean)
-        parts = tuple(each.certificate() for each in self._singles)
+        parts = tuple(each.certificate() for each in self._singles())
         total = np.sum([whitened(part, moments) for part in parts], axis=0)
         axes = moments.whitening.inverse
         return SumCertificate(moments.mean, axes, (total + total.T) / 2, parts=parts)
@@ -62,11 +62,16 @@ class DriftedUnion:
         return self._joint.witness()
 
     def limit(self, confidence: float, fixed_rule: bool) -> float | None:
-        if len(self._singles) == 1:
+        if len(self.by_rival) == 1:
             return self._worst.limit(confidence, fixed_rule)
         still = UnionSolution(self._mistake, self._budget).limit(confidence, fixed_rule)
         factor = float(drift_factor(self._drift.shift, self._drift.scale))
         return None if still is None else min(still * factor, 1.0)
+
+    def _singles(self) -> list[DriftedRegion]:
+        """These are not kept, as a solution for each pair of classes may not fit in memory."""
+        mistake = self._mistake
+        return [DriftedRegion(mistake.region(rival), self._drift) for rival in mistake.rivals]
 
     def _solve(self, moments: list[Moments]) -> "_OneClass":
         moved = dataclasses.replace(self._mistake, moments=moments[0])

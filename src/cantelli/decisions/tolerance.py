@@ -10,7 +10,7 @@ from cantelli.bounds.error import worst_case_error
 from cantelli.decisions.search import last_safe
 from cantelli.model.arrays import Floats, as_rate
 from cantelli.model.class_moments import ClassMoments, require_class_moments
-from cantelli.model.drift import LARGEST_DRIFT, Drift, half_space_margin
+from cantelli.model.drift import LARGEST_DRIFT, Drift, as_drift, half_space_margin
 from cantelli.model.errors import InputError
 from cantelli.model.rule import Rule
 from cantelli.rules.convert import as_rule
@@ -50,11 +50,10 @@ def drift_tolerance(
             f"the rule stands no drift: without any shift, its worst-case error is already "
             f"{error(0.0):.6g}, above max_error={max_error:g}. Allow more, or try rules.minimax."
         )
-    if (
-        classes.priors @ (per_class(0.0) > 0) <= max_error
-    ):  # a class that can be lost at all, will be
+    # Enough shift loses all of a class that can be lost at all.
+    if classes.priors @ (per_class(0.0) > 0) <= max_error:
         return math.inf
-    # So far would take one half-space with the same error to the limit.
+    # The first guess is exact for one half-space.
     guess = scale * (half_space_margin(error(0.0)) - half_space_margin(max_error))
     safe, unsafe = 0.0, min(max(guess, 1e-3), LARGEST_DRIFT)
     while error(unsafe) <= max_error and unsafe < LARGEST_DRIFT:
@@ -70,6 +69,9 @@ def _worst_cases(rule: Rule, classes: ClassMoments, scale: float) -> Callable[[f
     regions = [mistake.region(*mistake.rivals) for mistake in rule.mistakes(classes)]
     classes.require_enough_rows()
     forms = [(canonical_form(each), each.strict) for each in regions]
-    return lambda shift: np.array(
-        [worst_drift(form, Drift(shift, scale), strict=s).worst.probability for form, s in forms]
-    )
+
+    def per_class(shift: float) -> Floats:
+        drift = as_drift(Drift(shift, scale))
+        return np.array([worst_drift(form, drift, strict=s).worst.probability for form, s in forms])
+
+    return per_class

@@ -16,15 +16,22 @@ from cantelli.model.moments import Moments
 
 # Past this, squares of whitened lengths lose every digit that a bound rests on.
 LARGEST_DRIFT = 1e12
+_LEAST_SHIFT = 1e-30  # a smaller one is raised to this, whose square is safe to divide by
 
 
 @dataclass(frozen=True)
 class Drift:
     """Each class's mean may move by ``shift``, and its deviations grow to ``scale`` times.
 
-    The shift is a Mahalanobis distance: so many of the class's own standard deviations, in any
-    direction in which it varies. The covariance may be any that is at most ``scale**2`` times
-    the given one. Pass it as ``drift=`` to the worst-case functions.
+    Pass it as ``drift=`` to the worst-case functions.
+
+    Parameters
+    ----------
+    shift : float
+        A Mahalanobis distance: so many of the class's own standard deviations, in any direction
+        in which it varies.
+    scale : float, 1 or more
+        The covariance may be any that is at most ``scale**2`` times the given one.
 
     Examples
     --------
@@ -53,7 +60,9 @@ def as_drift(drift: object) -> Drift | None:
     """None, unless the drift moves something."""
     if not (drift is None or isinstance(drift, Drift)):
         raise InputError(f"drift must be a Drift, such as Drift(shift=0.5); got {drift!r}.")
-    return None if drift is None or (drift.shift, drift.scale) == (0, 1) else drift
+    if drift is None or (drift.shift, drift.scale) == (0, 1):
+        return None
+    return Drift(_LEAST_SHIFT, drift.scale) if 0 < drift.shift < _LEAST_SHIFT else drift
 
 
 def half_space_bound(margin: Any, shift: Any = 0.0, scale: Any = 1.0) -> Any:

@@ -115,6 +115,11 @@ def moments_of(witness: Witness, moments: Moments, drift: Drift) -> Moments:
 def nearest_within(mean: Floats, moments: Moments, drift: Drift) -> Moments:
     """The drifted moments whose mean is nearest this one. Its last digits are not drift."""
     inverse = moments.whitening.inverse
-    blur = rounding(0) * math.hypot(*(np.abs(inverse) @ np.abs(moments.mean)).tolist())
-    move = shortened(inverse @ (mean - moments.mean), drift.shift and drift.shift + blur)
-    return moments.moved(move, drift.scale)
+    blur = rounding(0) * math.hypot(
+        *(np.abs(inverse) @ np.maximum(abs(mean), abs(moments.mean))).tolist()
+    )
+    move, radius = inverse @ (mean - moments.mean), drift.shift and drift.shift + blur
+    nearest = moments.moved(shortened(move, radius), drift.scale)
+    if len(move) == len(mean) and math.hypot(*move.tolist()) < radius:
+        nearest.mean = mean  # the way there and back would only round it
+    return nearest

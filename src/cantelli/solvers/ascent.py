@@ -36,6 +36,11 @@ def ascend(
 
     flat = _RADIUS * np.concatenate(best, axis=None)
     with suppress(StopIteration):
-        options = {"maxfun": most, "maxcor": 20, "ftol": 1e-16, "gtol": 0.0}
-        minimize(loss, flat, jac=True, method="L-BFGS-B", options=options)
+        minimize(
+            loss,
+            flat,
+            jac=True,
+            method="L-BFGS-B",
+            options={"maxfun": most, "maxcor": 20, "ftol": 1e-16, "gtol": 0.0},
+        )
     return best

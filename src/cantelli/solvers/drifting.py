@@ -16,37 +16,38 @@ from cantelli.solvers.ball import ball_top
 from cantelli.solvers.canonical import Canonical
 from cantelli.solvers.other_means import OtherMeans, Proof
 from cantelli.solvers.tail import Tail, solve_tail
-from cantelli.solvers.worst_region import Certain, Worst, worst_region
+from cantelli.solvers.worst_region import Certain, Curved, Worst, worst_region
 
 _MOST_MOVES = 200
-_LEAST_RADIUS = 1e-30  # a smaller shift is raised to this, whose square is safe to divide by
 
 
-class _Raised(NamedTuple):
-    """A tail, and the probability to which a proof for all moves had to raise it."""
+class _Raised(Curved):
+    """The worst case at one mean, raised to what could be proved for them all."""
 
-    probability: float
-    tail: Tail
+    def __init__(self, form: Canonical, tail: Tail, proof: Proof) -> None:
+        super().__init__(form, tail)
+        self.probability = max(1 / (1 + proof.reach**2), tail.probability)
 
     def certificate(self) -> tuple[Floats, float]:
-        times = self.probability / self.tail.probability
-        return times * self.tail.certificate(), times * self.tail.multiplier
+        times = self.probability / self._tail.probability
+        return times * self._tail.certificate(), times * self._tail.multiplier
 
 
 class Drifted(NamedTuple):
     """Lengths are in grown deviations. There is no ``proof`` where the mean doesn't matter."""
 
-    worst: Worst | _Raised
+    worst: Worst
     move: Floats
     proof: Proof | None = None
 
 
 def worst_drift(form: Canonical, drift: Drift | None, *, strict: bool) -> Drifted:
+    """The drift must have been through `as_drift`."""
     still = np.zeros(len(form.slope))
     if drift is None:
         return Drifted(worst_region(form, strict=strict), still)
-    form, radius = form.grown(drift.scale), max(drift.shift / drift.scale, _LEAST_RADIUS)
-    if not drift.shift or form.constant >= 0 or form.peak() < 0 or (strict and not form.peak()):
+    form, radius = form.grown(drift.scale), drift.shift / drift.scale
+    if not radius or form.constant >= 0 or form.peak() < 0 or (strict and not form.peak()):
         return Drifted(worst_region(form, strict=strict), still)
     if form.curvature.any():
         return _curved(form, radius)
@@ -64,6 +65,7 @@ def _curved(form: Canonical, radius: float) -> Drifted:
         axis = form.curvature.argmax()
         move[axis] += math.copysign(radius, form.slope[axis])
         move = shortened(move, radius)
+    # q is raised by what rounding can have taken from it, with some to spare for the proof.
     room = 8 * rounding(0) * (abs(form.constant) + 2 * float(np.abs(form.slope) @ np.abs(move)))
     raised, falling, last = form.minus(-room), form.curvature.clip(max=0), 0.0
     for step in range(_MOST_MOVES + 1):
@@ -81,6 +83,6 @@ def _curved(form: Canonical, radius: float) -> Drifted:
             break
         move, last = better, tail.probability
 
+    assert tail is not None
     proof = OtherMeans(form, radius, room).prove(tail, center, pull)
-    probability = 1.0 if proof is None else max(1 / (1 + proof.reach**2), tail.probability)
-    return Drifted(_Raised(probability, tail), move, proof)
+    return Drifted(Certain(form) if proof is None else _Raised(moved, tail, proof), move, proof)
