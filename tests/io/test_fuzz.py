@@ -33,6 +33,7 @@ TABLE = pd.DataFrame(
     }
 )
 PUBLISHED = "feature,class,n,mean ± sd\na,x,12,5.5 ± 1\na,y,30,7 ± 2\nb,x,12,1 (3)\nb,y,30,2 (1)\n"
+WIDE = "feature,n_x,mean_x,sd_x,n_y,mean_y,sd_y\na,12,5.5,1,30,7,2\nb,12,1,3,30,2,1\n"
 MARKS = [*"\",;\t| \n\r\0.-e'\\[]{}é\ufeff\u2028\x0c\x1a", '""', "\r\n", "\n\n", ",,"]
 WORDS = [
     *("", "NA", "null", "true", "label", "Total", "2024-01-31", "12%", "1,5", "1.234,5", "\u0663"),
@@ -107,7 +108,8 @@ def test_tables(tmp_path, monkeypatch, kind, seed):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_published_tables(tmp_path, seed):
-    (path := tmp_path / "table").write_bytes(damaged(PUBLISHED.encode(), random.Random(seed)))
+    clean = (PUBLISHED, WIDE)[seed % 2].encode()
+    (path := tmp_path / "table").write_bytes(damaged(clean, random.Random(seed)))
     with suppress(ct.InputError):
         rows = PublishedRows(path)
         assert np.isfinite(rows.select(rows.labels).means).all()

@@ -63,7 +63,7 @@ def test_an_offset_costs_no_digits(save, rows):
 
 def test_sites_that_order_and_spell_things_differently(save, rows):
     other = rows[80:].assign(label=rows.label.str.upper()).rename(columns=str.upper).iloc[:, ::-1]
-    with pytest.warns(UserWarning, match="commonest case: 'ILL', 'WELL'"):
+    with pytest.warns(UserWarning, match="commonest spelling: 'ILL', 'WELL'"):
         assert_summarises(ct.summarize(save(rows[:80], other), "label"), rows)
 
 

@@ -45,7 +45,7 @@ class Columns:
         return cls(source.origin, np.concatenate([chunk.lines for chunk in chunks]), cells)
 
     def categories(self, name: str, notes: list[str]) -> list[Any]:
-        """Text in its commonest case; or integers, if all cells are."""
+        """Text in its commonest spelling; or integers, if all cells are."""
         words = Words.of(self.cells[name])
         values = fold(words.spellings, words.counts.tolist(), name, notes)
         return [values[code] for code in words.codes.tolist()]

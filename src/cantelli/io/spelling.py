@@ -25,7 +25,7 @@ def key(text: str) -> str:
 
 
 def fold(spellings: Sequence[str], counts: Iterable[int], name: str, notes: list[str]) -> list[Any]:
-    """What each spelling stands for: its commonest case; or an integer, if all of them are."""
+    """What each spelling stands for: the commonest like it; or an integer, if all of them are."""
     texts = [tidy(text) for text in spellings]
     keys = {text: key(text) for text in texts}
     wholes = [found[1] for text in texts if (found := WHOLE.fullmatch(keys[text]))]
@@ -41,5 +41,5 @@ def fold(spellings: Sequence[str], counts: Iterable[int], name: str, notes: list
     if len(commonest) == 1:  # the case is all that tells them apart
         return texts
     if changed := sorted(set(texts) - set(commonest.values())):
-        notes.append(f"In {name!r}, read in their commonest case: {quoted(changed)}.")
+        notes.append(f"In {name!r}, read in their commonest spelling: {quoted(changed)}.")
     return [commonest[keys[text]] for text in texts]
