@@ -189,3 +189,10 @@ def test_a_thin_ridge_keeps_its_digits(flattest):
     bound = ct.worst_case_probability(q, moments)
     exact = precise.worst_probability(A, np.zeros(4), 20, -center, root @ root.T)
     assert bound.lower <= exact <= bound.upper <= bound.lower * (1 + 1e-6) and bound.verify()
+
+
+def test_a_rise_in_the_last_digits_of_a_ridge_counts_beside_a_slope():
+    A, b = -(2.0**44) * np.array([[1, -1], [-1, 1]]) + np.eye(2) / 32, np.ones(2) / 8
+    _, bound = solve(A, b, -4, np.zeros(2), np.eye(2))
+    exact = precise.worst_probability(A, b, -4, np.zeros(2), np.eye(2))
+    assert bound.upper == pytest.approx(exact, rel=1e-6) and bound.verify()

@@ -126,11 +126,13 @@ def _redo_small_terms(
 
     pulls = np.abs(q.A) @ lengths
     terms = np.sum(lengths * pulls, axis=0) + rounding(size) * np.abs(curvature).max()
-    curvature[small] = bends = _denoised(bends, terms, size)
+    clear = _denoised(bends, terms, size)
     tilts = gradient @ axes * 0.5
     terms = np.abs(gradient) @ lengths + np.abs(moments.mean - q.center) @ pulls
     terms += np.abs(slope).max()
-    slope[small] = np.where(bends == 0, _denoised(tilts, terms, size), tilts)
+    slope[small] = tilts = np.where(clear == 0, _denoised(tilts, terms, size), tilts)
+    # Beside a slope no tie is at stake, and a doubtful rise that would show is kept: the safe side.
+    curvature[small] = np.where((tilts != 0) & (bends > SMALL * np.abs(tilts)), bends, clear)
     return Canonical(curvature, slope, form.constant, rotation)
 
 
