@@ -72,7 +72,7 @@ def test_small_values_keep_their_digits(rng, curved, spread):
 def test_stopping_early_gives_a_wider_proved_bracket(rng, curved):
     rule, classes, _ = problem(rng, 6, 5, curved, spread=3)
     exact, widths = ct.worst_case_error(rule, classes), []
-    for options in {"max_steps": 0}, {"time_limit": 0}, {"max_steps": 6}, {"tolerance": 1e-4}:
+    for options in {"max_steps": 0}, {"time_limit": 0}, {"max_steps": 3}, {"tolerance": 1e-4}:
         bound = ct.worst_case_error(rule, classes, **options)
         assert bound.lower <= exact.upper and exact.lower <= bound.upper and bound.verify()
         widths.append(1 - bound.lower / bound.upper)

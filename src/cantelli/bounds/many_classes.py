@@ -14,8 +14,6 @@ from cantelli.solvers.atoms import fill
 
 # Each step factors a matrix for every pair of classes.
 MOST_ENTRIES = 60_000_000
-# A bracket this narrow is beyond what the pairs' own certificates could add to.
-_ROUGH = 0.01
 
 
 class ManyOverlap:
@@ -44,8 +42,6 @@ class ManyOverlap:
         bracket = OverlapBracket(risks, budget.tolerance)
         budget.refine(bracket, "Bayes error")
         bracket.conclude()
-        if bracket.upper - bracket.lower > _ROUGH * bracket.upper:
-            bracket.consider(risks.summed_pairs())
         self._atoms = bracket.atoms
         if bracket.certificate is not None:
             self._matrices[self._present] = bracket.certificate

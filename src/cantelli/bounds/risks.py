@@ -30,7 +30,7 @@ class Risks:
         self._moments[:, :-1, :-1] = [each @ each.T for each in factors]
         self._moments[:, -1, -1] = 1.0
         self._walls[:, :-1, :-1] = [each.T @ each for each in frame.walls]
-        self._stiffness = 1e3
+        self.has_walls, self._stiffness = bool(self._walls.any()), 1e3
 
     def means(self, risks: Floats) -> Floats:
         """With more allowance than the check asks for, since its own sum rounds too."""
@@ -62,7 +62,7 @@ class Risks:
             least = min(sums.minima(s).min() / (s.shape[1] - 1) for s in groups)
             return self.total(risks) / max(float(least), 1e-300), float(least)
 
-        if self._walls.any():
+        if self.has_walls:
             # Off its support a class's risk must rise steeply, but too steep a wall costs rounding.
             choices = (min(self._stiffness * each, _STIFFEST) for each in (1, 6, 300, 1 / 6))
             self._stiffness = min(choices, key=lambda each: worth(packing.multipliers, each)[0])

@@ -90,12 +90,12 @@ class CurvedUnion(_Union):
         certificates = [each.whitened_certificate for each in singles]
         self._scales = np.array([multiplier for _, multiplier in certificates])
         matrices = np.array(list(map(_matrix, self._forms))) * self._scales[:, None, None]
-        total = np.sum([matrix for matrix, _ in certificates], axis=0)
-        frames = np.tile(np.eye(len(total)), (len(singles), 1, 1))
+        own = np.array([matrix for matrix, _ in certificates])
+        frames = np.tile(np.eye(own.shape[1]), (len(singles), 1, 1))
         for frame, form in zip(frames, self._forms, strict=True):
             if form.rotation is not None:
                 frame[:-1, :-1] = form.rotation
-        self._envelope: Envelope | None = Envelope(matrices, frames, total)
+        self._envelope: Envelope | None = Envelope(matrices, frames, own)
 
     def step(self) -> None:
         assert self._envelope

@@ -9,7 +9,7 @@ This is a primal-dual interior-point method. The rest is block 0, with Q = 0 and
 import numpy as np
 
 from cantelli.model.arrays import Floats
-from cantelli.model.linalg import combined
+from cantelli.model.linalg import combined, positive_part
 from cantelli.solvers.envelope_system import EnvelopeSystem, inner
 from cantelli.solvers.interior import Move, Scaling
 from cantelli.solvers.newton import NewtonSolver
@@ -18,13 +18,16 @@ from cantelli.solvers.newton import NewtonSolver
 class Envelope:
     """`Y` and `t` are always feasible. The parts need not be, so `fitted` cuts them down."""
 
-    def __init__(self, forms: Floats, frames: Floats, total: Floats) -> None:
+    def __init__(self, forms: Floats, frames: Floats, certificates: Floats) -> None:
         """Each form comes in an orthogonal frame of its own, and times a good multiplier.
 
-        ``total`` sums the certificates that go with those.
+        The ``certificates`` go with those multipliers.
         """
-        identity, self.t = np.eye(forms.shape[1]), np.ones(len(forms))
-        self.Y = total + 0.3 * total.diagonal().mean() * identity
+        identity, total = np.eye(forms.shape[1]), certificates.mean(axis=0)
+        for each in certificates:  # far lower than their sum, and still above them all
+            total = total + positive_part(each - total)
+        self.Y = (total + total.T) / 2 + 0.2 * total.diagonal().mean() * identity
+        self.t = np.ones(len(forms))
         self._is_direct, self.gap = False, 1.0
 
         # Each block is held in axes of its own, in which a steep q drowns nothing.
@@ -35,7 +38,7 @@ class Envelope:
         self._slacks = self._slacks_at(self.Y, self.t)
         inverses = np.asarray(np.linalg.inv(self._slacks), np.float64)
         # Parts that start too large are quicker.
-        barrier = 10 / self._whitened(inverses).sum(axis=0).diagonal().mean()
+        barrier = 3 / self._whitened(inverses).sum(axis=0).diagonal().mean()
         self._parts = barrier * inverses
         self._means = np.full(len(forms), barrier)  # what each q is to average on its part
 
@@ -63,22 +66,20 @@ class Envelope:
         forms = scaling.frame[1:].mT @ self._forms @ scaling.frame[1:]
         stiffness = inner(forms, forms) + self._means / t
         pulls = frames[1:] @ forms @ frames[1:].mT
+        gap = scaling.products / float(np.trace(self.Y))
         system = EnvelopeSystem(
-            frames @ frames.mT,
-            pulls / np.sqrt(stiffness)[:, None, None],
-            self._whitened(self._parts),
+            frames @ frames.mT, pulls / np.sqrt(stiffness)[:, None, None], is_rough=gap > 1e-3
         )
         solver = NewtonSolver(system, is_direct=self._is_direct)
 
         def move(side: Floats, misses: Floats, precision: float) -> Move:
-            dY = system.unpacked(solver(system.packed(side), precision))
+            dY = solver(side, precision)
             dt = misses + inner(pulls, dY) / stiffness
             slacks = frames.mT @ dY @ frames
             slacks[1:] -= dt[:, None, None] * forms
             return Move(dY, slacks, dt)
 
         aim = scaling.corrected(move(-identity, np.zeros(len(t)), 0.01))
-        gap = scaling.products / float(np.trace(self.Y))
         misses = (aim.r - inner(forms, aim.R[1:])) / stiffness
         side = (frames @ aim.R @ frames.mT).sum(axis=0) + combined(misses, pulls) - identity
         final = move(side, misses, min(0.01, 0.1 * gap))

@@ -3,57 +3,50 @@
 import numpy as np
 
 from cantelli.model.arrays import Floats
-from cantelli.model.linalg import combined
-from cantelli.solvers.newton import Preconditioned
+from cantelli.model.linalg import combined, invert_lower
+from cantelli.solvers.newton import Operator, Preconditioned, factored
+from cantelli.solvers.triangle import triangle
 
 
 class EnvelopeSystem:
-    """``sum of W dY W  -  sum of U <U, dY>``, on the lower triangle of dY."""
+    """``sum of W dY W  -  sum of U <U, dY>``, for a symmetric dY."""
 
-    def __init__(self, W: Floats, U: Floats, parts: Floats) -> None:
-        self._W, self._U, self._parts = W, U, parts
-        self._i, self._j = np.tril_indices(W.shape[1])
-        self._factors = np.where(self._i == self._j, 1.0, np.sqrt(2))
-        self.size = len(self._i)
+    def __init__(self, W: Floats, U: Floats, *, is_rough: bool) -> None:
+        """A rough solution is iterated in single precision, which is twice as quick."""
+        self._W, self._U, self._triangle = W, U, triangle(W.shape[1])
+        self._dtype = np.float32 if is_rough else np.float64
+        self.size = self._triangle.length
 
-    def packed(self, matrices: Floats) -> Floats:
-        return matrices[..., self._i, self._j] * self._factors
-
-    def unpacked(self, vector: Floats) -> Floats:
-        matrix = np.empty(self._W.shape[1:])
-        matrix[self._i, self._j] = matrix[self._j, self._i] = vector / self._factors
-        return matrix
-
-    def matrix(self) -> Floats:
-        matrix, W = np.empty((self.size, self.size)), self._W
-        for i in range(W.shape[1]):  # the rows (i, 0) to (i, i)
-            products = W[:, : i + 1].transpose(1, 2, 0) @ W[:, i]
-            start = i * (i + 1) // 2
-            matrix[start : start + i + 1] = self.packed(products + products.mT)
-        pulls = self.packed(self._U)
-        matrix *= self._factors[:, None] / 2
+    def direct(self) -> Operator:
+        lower = self._triangle
+        matrix, pulls = lower.operator(self._W, self._W), lower.packed(self._U)
         matrix -= pulls.T @ pulls
-        return matrix
+        solve = factored(matrix)
+        return lambda side: lower.unpacked(solve(lower.packed(side)))
 
     def preconditioned(self) -> Preconditioned:
-        """Near the end most directions belong to one part, and along those all W are diagonal."""
-        axes = np.linalg.eigh(combined(np.arange(len(self._parts)), self._parts))[1]
+        """In axes that make both the first W and their sum diagonal, the others nearly are."""
+        root = invert_lower(np.linalg.cholesky(self._W.sum(axis=0)))
+        axes = root.T @ np.linalg.eigh(root @ self._W[0] @ root.T)[1]
         W, U = axes.T @ self._W @ axes, axes.T @ self._U @ axes
         diagonals = W.diagonal(axis1=1, axis2=2)
         scales = (diagonals.T @ diagonals) ** -0.5
-        wide, tall = np.hstack(list(W)), W.reshape(-1, W.shape[1])
+        unit = np.abs(axes).max() ** 2  # keeps a right side within single precision's range
+        W, U = W.astype(self._dtype), U.astype(self._dtype)
+        tall = W.reshape(-1, W.shape[1])
 
         def apply(x: Floats) -> Floats:
-            x = x * scales
-            image = wide @ (x @ W).reshape(tall.shape) - combined(inner(U, x), U)
+            x = (x * scales).astype(self._dtype)
+            image = tall.T @ (x @ W).reshape(tall.shape) - combined(inner(U, x), U)
             symmetric: Floats = (image + image.T) * (scales / 2)
             return symmetric
 
-        return Preconditioned(
-            apply,
-            lambda side: axes.T @ self.unpacked(side) @ axes * scales,
-            lambda x: self.packed(axes @ (x * scales) @ axes.T),
-        )
+        def back(x: Floats) -> Floats:
+            dY = axes @ (x * scales * unit) @ axes.T
+            symmetric: Floats = (dY + dY.T) / 2
+            return symmetric
+
+        return Preconditioned(apply, lambda side: axes.T @ side @ axes * scales / unit, back)
 
 
 def inner(matrices: Floats, others: Floats) -> Floats:

@@ -27,9 +27,11 @@ class Preconditioned(NamedTuple):
 
 
 class System(Protocol):
+    """``size`` is that of the matrix which `direct` factors."""
+
     @property
     def size(self) -> int: ...
-    def matrix(self) -> Floats: ...
+    def direct(self) -> Operator: ...
     def preconditioned(self) -> Preconditioned: ...
 
 
@@ -45,29 +47,33 @@ class NewtonSolver:
         """An iteration stops when its residual is this share of the right side."""
         if not self.is_direct:
             apply, forward, back = self._iterated
-            most = self._size // 4 if self._size <= _MANY else _MOST_ITERATIONS
+            # It gives up after about half of what a factorisation would cost.
+            most = self._size // 10 if self._size <= _MANY else _MOST_ITERATIONS
             self._last, done = _conjugate_gradients(
                 apply, forward(side), self._last, precision, most
             )
             if done or self._size > _MANY:
                 return back(self._last)
             self.is_direct = True
-        solution: Floats = lapack.dpotrs(self._factor.T, side.reshape(-1, 1))[0]
-        return solution.reshape(side.shape)
+        return self._direct(side)
 
     @cached_property
     def _iterated(self) -> Preconditioned:
         return self._system.preconditioned()
 
     @cached_property
-    def _factor(self) -> Floats:
-        matrix = self._system.matrix()
-        diagonal = matrix.diagonal().copy()
-        for extra in 1e-15, 1e-12, 1e-9:  # rounding may have left it a little short of definite
-            np.fill_diagonal(matrix, diagonal * (1 + extra))
-            if (factor := cholesky(matrix)) is not None:
-                return factor
-        raise np.linalg.LinAlgError
+    def _direct(self) -> Operator:
+        return self._system.direct()
+
+
+def factored(matrix: Floats) -> Operator:
+    """Solves for a right side of any shape. Only the lower triangle is read."""
+    diagonal = matrix.diagonal().copy()
+    for extra in 1e-15, 1e-12, 1e-9:  # rounding may have left it a little short of definite
+        np.fill_diagonal(matrix, diagonal * (1 + extra))
+        if (factor := cholesky(matrix)) is not None:
+            return lambda side: lapack.dpotrs(factor.T, side.ravel())[0].reshape(side.shape)
+    raise np.linalg.LinAlgError
 
 
 def _conjugate_gradients(

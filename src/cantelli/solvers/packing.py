@@ -40,16 +40,12 @@ class Packing:
     """
 
     def __init__(self, maps: Floats, atoms: Atoms) -> None:
-        self._maps, self._is_direct = maps, False
-        self.multipliers = np.tile(np.eye(maps.shape[1]), (len(maps), 1, 1))
-        self.atoms = atoms = self._placed(atoms)
-        self._incidence = incidence = Incidence(atoms.members)
-        rows = incidence.spread(atoms.points) @ maps.mT
-        sizes = incidence.gather(np.vecdot(rows, rows))
-        self.weights = 1 / sizes
-        self.weights *= 0.5 / np.linalg.eigvalsh(self._load(atoms.points, self.weights)).max()
-        self.multipliers *= (barrier := 2 * (atoms.gains / sizes).max())
-        self.surplus = barrier * sizes - atoms.gains
+        self._maps, self._identity = maps, np.eye(maps.shape[1])
+        self.multipliers = np.tile(self._identity, (len(maps), 1, 1))
+        self._adopt(self._placed(atoms), room=0.5)
+        risks = self._risks(self.multipliers)
+        self.multipliers *= (barrier := 2 * (atoms.gains / risks).max())
+        self.surplus = barrier * risks - atoms.gains
         self._measure()
 
     @property
@@ -64,11 +60,21 @@ class Packing:
         of I covers it more cheaply than scaling all the risks would.
         """
         yield self.multipliers
-        size = self._maps.shape[1]
         # Rounding can take the gap below 0, and a risk must not follow it.
-        barrier = abs(self.gap) * np.trace(self.multipliers, axis1=1, axis2=2).mean() / size
+        barrier = abs(self.gap) * self._levels.mean()
         for power in range(6):
-            yield self.multipliers + 10.0**power * barrier * np.eye(size)
+            yield self.multipliers + 10.0**power * barrier * self._identity
+
+    def exchange(self, kept: Flags, added: Atoms) -> None:
+        """Go on with other atoms, from far enough inside that the new ones have room to grow."""
+        self.multipliers = self.multipliers + 0.2 * self._levels[:, None, None] * self._identity
+        old = self.weights[kept]
+        both = zip(self.atoms.only(kept), self._placed(added), strict=True)
+        self._adopt(Atoms(*map(np.concatenate, both)), room=0.15)
+        self.weights[: len(old)] += 0.7 * old
+        surplus = self._risks(self.multipliers) - self.atoms.gains
+        self.surplus = np.maximum(surplus, 0.03 * self._levels.mean() / self.weights)
+        self._measure()
 
     def step(self) -> None:
         """One step of Mehrotra's. If rounding bars it, raises `LinAlgError` and changes nothing."""
@@ -108,9 +114,27 @@ class Packing:
         self.multipliers, self.surplus, self._is_direct = multipliers, surplus, solver.is_direct
         self._measure()
 
+    @property
+    def _levels(self) -> Floats:
+        """The mean eigenvalue of each multiplier."""
+        levels: Floats = self.multipliers.diagonal(axis1=1, axis2=2).mean(axis=1)
+        return levels
+
+    def _adopt(self, atoms: Atoms, room: float) -> None:
+        """Weigh the atoms so that they take equal parts of at most this share of each class."""
+        self.atoms, self._incidence, self._is_direct = atoms, Incidence(atoms.members), False
+        weights = 1 / self._risks(self._identity)
+        fullness = np.linalg.eigvalsh(self._load(atoms.points, weights))[:, -1]
+        self.weights: Floats = room * weights / (atoms.members * fullness).max(axis=1)
+
+    def _risks(self, multipliers: Floats) -> Floats:
+        """At each atom, the sum of its classes' risks."""
+        rows = self._incidence.spread(self.atoms.points) @ self._maps.mT
+        return self._incidence.gather(np.vecdot(rows @ multipliers, rows))
+
     def _measure(self) -> None:
         self._loads = self._load(self.atoms.points, self.weights)
-        self._slacks = np.eye(self._maps.shape[1]) - self._loads
+        self._slacks = self._identity - self._loads
         products = np.vdot(self._slacks, self.multipliers) + self.weights @ self.surplus
         self.gap = float(products / (self.atoms.gains @ self.weights))
 

@@ -4,7 +4,12 @@ import numpy as np
 
 from cantelli.model.arrays import Flags, Floats
 from cantelli.model.linalg import combined, invert_lower
-from cantelli.solvers.newton import Preconditioned
+from cantelli.solvers.newton import Operator, Preconditioned, factored
+from cantelli.solvers.triangle import triangle
+
+# The class-by-class form loses all its digits near the end, unless each atom resists a little more.
+_DAMPING = 1e-10
+_OVERHEAD = 150  # of that form, in unknowns
 
 
 class Incidence:
@@ -49,11 +54,16 @@ class PackingSystem:
         """``scaled`` holds the maps and the diagonals of R. Each basis ends in its atom's point."""
         maps, multipliers = scaled
         self._incidence, self._maps, self._bases = incidence, maps, bases
-        self._rows, self.size = incidence.spread(bases[..., -1]) @ maps.mT, bases[..., 0].size
+        self._rows = incidence.spread(bases[..., -1]) @ maps.mT
+        self._triangle = triangle(maps.shape[1])
+        self.size = min(bases[..., 0].size, len(maps) * self._triangle.length + _OVERHEAD)
         self._is_wide = self._rows.shape[1] < self._rows.shape[2]  # decides the order of products
         # On its own, an atom's risks resist its moving, and the barrier resists its growing.
-        self._risks = maps.mT * multipliers[:, None] @ maps
-        self._weights, self._barriers = weights[:, None], 2 * surplus / weights
+        self._own = self._blocks(
+            incidence.members / weights[:, None], maps.mT * multipliers[:, None] @ maps
+        )
+        self._own[:, -1, -1] = 2 * surplus / weights
+        invertible(self._own, bases)
 
     def load(self, change: Floats) -> Floats:
         """What a change adds to each class."""
@@ -61,14 +71,30 @@ class PackingSystem:
         half: Floats = rows @ (changes @ maps) if self._is_wide else rows @ changes @ maps
         return half + half.mT
 
-    def pull(self, matrices: Floats, others: Floats | float = 0.0) -> Floats:
-        """For each atom, half the gradient of its classes' quadratic forms, and any other terms."""
+    def pull(self, matrices: Floats) -> Floats:
+        """For each atom, half the gradient of its classes' quadratic forms."""
         rows, maps = self._rows, self._maps
         pulls = rows @ matrices @ maps if self._is_wide else rows @ (matrices @ maps)
-        pulls += others
         return self._incidence.gather(pulls)
 
-    def matrix(self) -> Floats:
+    def direct(self) -> Operator:
+        return self._by_atom() if self.size == self._bases[..., 0].size else self._by_class()
+
+    def preconditioned(self) -> Preconditioned:
+        """The system in coordinates that make each atom's whole block nearly the identity."""
+        roots = self._roots(1.0)
+        bases, own = self._bases @ roots.mT, roots @ self._own @ roots.mT
+        return Preconditioned(
+            lambda x: times(own, x) + self._coupled(bases, x),
+            lambda side: times(roots, side),
+            lambda x: times(roots.mT, x),
+        )
+
+    def _coupled(self, bases: Floats, x: Floats) -> Floats:
+        """How the classes resist a change, which comes in these bases."""
+        return times(bases.mT, self.pull(self.load(times(bases, x))))
+
+    def _by_atom(self) -> Operator:
         count, size, _ = self._bases.shape
         matrix = np.zeros((count, size, count, size))
         for held, transform, rows in zip(
@@ -82,37 +108,52 @@ class PackingSystem:
             crossed = bases @ rows.T
             block += crossed[..., None] * crossed.transpose(2, 0, 1)[:, None]
             matrix[atoms[:, None], :, atoms] += block.transpose(0, 2, 1, 3)
-        own = self._blocks(self._incidence.members / self._weights, self._risks)
-        matrix[np.arange(count), :, np.arange(count)] += own
-        return matrix.reshape(count * size, -1)
+        matrix[np.arange(count), :, np.arange(count)] += self._own
+        return factored(matrix.reshape(count * size, -1))
 
-    def preconditioned(self) -> Preconditioned:
-        """The system in coordinates that make each atom's whole block nearly the identity."""
+    def _by_class(self) -> Operator:
+        """With many atoms, it is less work to solve for what they add to each class (Woodbury)."""
+        members, lower, roots = self._incidence.members, self._triangle, self._roots(_DAMPING)
+        bases, places = self._bases @ roots.mT, members.cumsum(axis=0) - 1
+        reaches = [each @ bases[held] for each, held in zip(self._maps, members.T, strict=True)]
+        matrix = np.eye(len(reaches) * lower.length)
+        blocks = matrix.reshape((len(reaches), lower.length) * 2)
+        for i, k in np.argwhere(np.tril(members.T @ members)):
+            shared = members[:, i] & members[:, k]
+            first, second = places[shared, i], places[shared, k]
+            points = self._rows[i, first, :, None] * self._rows[k, second, None]
+            moves = reaches[i][first] @ reaches[k][second].mT
+            blocks[i, :, k] += lower.operator(
+                np.vstack([points, moves]), np.vstack([moves, points])
+            )
+        loads = factored(matrix)
+
+        def rough(side: Floats) -> Floats:
+            load = lower.unpacked(loads(lower.packed(self.load(times(bases, side)))))
+            return side - times(bases.mT, self.pull(load))
+
+        def solve(side: Floats) -> Floats:
+            x = rough(side := times(roots, side))
+            for _ in range(2):
+                x += rough(side - x - self._coupled(bases, x))
+            return times(roots.mT, x)
+
+        return solve
+
+    def _roots(self, share: float) -> Floats:
+        """Inverse factors of the atoms' blocks, with a share of what the classes add to them."""
         incidence, maps, rows = self._incidence, self._maps, self._rows
-        sizes = np.vecdot(rows, rows)
-        shares = np.hstack([incidence.members / self._weights, incidence.by_atom(sizes)])
-        blocks = self._blocks(shares, np.concatenate([self._risks, maps.mT @ maps]))
+        sizes = share * np.vecdot(rows, rows)
+        blocks = self._own + self._blocks(incidence.by_atom(sizes), maps.mT @ maps)
         # Only the lower triangles are read.
         blocks[:, -1] += times(self._bases.mT, incidence.gather(sizes[..., None] * rows @ maps))
-        roots = invert_lower(np.asarray(np.linalg.cholesky(blocks), np.float64))
-        bases, points = self._bases @ roots.mT, self._bases[..., -1]
-        slopes = incidence.gather(incidence.spread(points) @ self._risks)
-
-        def apply(x: Floats) -> Floats:
-            change = times(bases, x)
-            shifts = (change - change[:, -1:] * points) / self._weights
-            image = self.pull(self.load(change), incidence.spread(shifts) @ self._risks)
-            image[:, -1] += self._barriers * change[:, -1] - np.vecdot(shifts, slopes)
-            return times(bases.mT, image)
-
-        return Preconditioned(apply, lambda side: times(roots, side), lambda x: times(roots.mT, x))
+        return invert_lower(np.asarray(np.linalg.cholesky(blocks), np.float64))
 
     def _blocks(self, shares: Floats, matrices: Floats) -> Floats:
-        """For each atom: its own mix of the matrices along its freedoms, and its barrier."""
+        """For each atom: its own mix of the matrices along its freedoms."""
         blocks: Floats = self._bases.mT @ combined(shares, matrices) @ self._bases
         blocks[:, -1], blocks[:, :, -1] = 0.0, 0.0
-        blocks[:, -1, -1] = self._barriers
-        return invertible(blocks, self._bases)
+        return blocks
 
 
 def invertible(blocks: Floats, bases: Floats) -> Floats:
