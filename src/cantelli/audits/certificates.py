@@ -4,8 +4,10 @@ Any certificate is valid, and a rough one is only higher. The clock plays no par
 repeats.
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 
@@ -16,31 +18,36 @@ from cantelli.model.class_moments import ClassMoments
 from cantelli.model.rule import Rule
 from cantelli.proofs.certificate import Certificate
 from cantelli.rules.discriminant import pooled_root
+from cantelli.rules.linear_scores import Leads
+from cantelli.solvers.ellipsoid import Ellipsoid, ellipsoids
 
-_TOLERANCE = 1e-3
 # In many dimensions the last steps cost as much as all before them, and gain under 1%.
-_STEPS, _WIDE_STEPS = 12, 9
+_STEPS, _WIDE_STEPS = 12, 8
 # The Bayes solver adds sets of classes as it goes, and with many classes late steps are dear.
-_BAYES_STEPS, _CROWDED_BAYES_STEPS, _CROWD = 45, 20, 30
+_BAYES_STEPS, _CROWDED_BAYES_STEPS, _CROWD = 40, 20, 15
 # A step decomposes a matrix for each class and rival. Below this size, overhead is the cost.
 _SMALL = 20
 _WORK = 2e8
 # Wider rules take hundreds of iterations a step, each as dear as a decomposition.
 _WIDEST = 100
 
+Height: TypeAlias = Callable[[Floats], Floats]
 
-def error_certificates(rule: Rule, training: ClassMoments) -> list[Certificate]:
+
+def error_certificates(rule: Rule, training: ClassMoments, rows: int) -> Sequence[Height]:
     """For each class, a function that is at least 1 wherever the rule misses it."""
-    size, dimension = len(training), training.dimension
+    size, dimension, tolerance = len(training), training.dimension, _tolerance(rows)
     if rule.is_linear:
-        dimension = min(dimension, size - 1)
+        normals, means, covariances = Leads.of(rule.scores, training)
+        parts = ellipsoids(means, covariances, tolerance), training.means, normals, means
+        return [partial(_on_leads, *each) for each in zip(*parts, strict=True)]
     steps = _STEPS if dimension <= _SMALL else _WIDE_STEPS
     steps *= dimension <= _WIDEST and _affordable(size, dimension)
-    bound = worst_case_error(rule, training, tolerance=_TOLERANCE, max_steps=steps, progress=False)
+    bound = worst_case_error(rule, training, tolerance=tolerance, max_steps=steps, progress=False)
     return list(bound.certificate)
 
 
-def bayes_risks(training: ClassMoments) -> list[Callable[[Floats], Floats]]:
+def bayes_risks(training: ClassMoments, rows: int) -> Sequence[Height]:
     """For each class, a function that is at least the chance of one randomised rule to miss it."""
     size, center = len(training), training.priors @ training.means
     # Features that were constant in training are dropped, or a row that differs there would
@@ -56,8 +63,21 @@ def bayes_risks(training: ClassMoments) -> list[Callable[[Floats], Floats]]:
     )
     steps = _BAYES_STEPS if size <= _CROWD else _CROWDED_BAYES_STEPS
     steps *= _affordable(size, len(axes))
-    bound = worst_case_bayes_error(projected, tolerance=_TOLERANCE, max_steps=steps, progress=False)
+    bound = worst_case_bayes_error(
+        projected, tolerance=_tolerance(rows), max_steps=steps, progress=False
+    )
     return [partial(_on_axes, risk, center, axes) for risk in bound.certificate]
+
+
+def _tolerance(rows: int) -> float:
+    """A certificate's mean on so many rows has a relative error of about ``rows**-0.5``."""
+    return max(0.4 / math.sqrt(rows), 1e-3)
+
+
+def _on_leads(
+    ellipsoid: Ellipsoid | None, center: Floats, normals: Floats, leads: Floats, rows: Floats
+) -> Floats:
+    return ellipsoid((rows - center) @ normals.T + leads) if ellipsoid else np.ones(len(rows))
 
 
 def _on_axes(risk: Certificate, center: Floats, axes: Floats, rows: Floats) -> Floats:

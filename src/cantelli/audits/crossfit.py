@@ -33,11 +33,12 @@ def cross_fit(
 ) -> tuple[dict[str, Trial], Ledger, Floats]:
     """Return a trial for each rule, the evidence on the Bayes error, and the marginals."""
     units, trials, folds = sample.units, dict[str, Trial](), []
+    count = int(sample.table.counts.sum())
     for fold, training in enumerate(trainings):
         view, shrunk, held_out, marginals, span = training
-        minimax, on_overlap = minimax_and_evidence(shrunk)
+        minimax, on_overlap = minimax_and_evidence(shrunk, count)
         rules = {"lda": lda(shrunk), "qda": qda(shrunk), "minimax": minimax}
-        judges = {name: Judge(rule, shrunk) for name, rule in rules.items()}
+        judges = {name: Judge(rule, shrunk, count) for name, rule in rules.items()}
         folds.append(_Fold(view, judges, on_overlap))
         trials = trials or {name: Trial.blank(units, each.form) for name, each in judges.items()}
         for name, rule in rules.items():

@@ -33,13 +33,13 @@ class Judged(NamedTuple):
 class Judge:
     """One rule of one fold, with the evidence on its worst case for each class."""
 
-    def __init__(self, rule: Rule, training: ClassMoments) -> None:
+    def __init__(self, rule: Rule, training: ClassMoments, rows: int) -> None:
         self._scores, self._units = rule.scores, _units(rule, training)
         # Of two scores only the difference matters, and that costs half as much.
         self._lead = rule.scores[1] - rule.scores[0] if len(rule.scores) == 2 else None
         by_margins = self._lead is not None and rule.is_linear
         self.form: Form = Margins() if by_margins else Heights()
-        self._certificates = None if by_margins else error_certificates(rule, training)
+        self._certificates = None if by_margins else error_certificates(rule, training, rows)
 
     def __call__(self, rows: Floats, code: int) -> Judged:
         leads = self._leads(rows, code)
@@ -67,13 +67,13 @@ def _beaten(leads: Floats, code: int) -> Flags:
     return np.asarray((leads[:code] <= 0).any(axis=0) | (leads[code:] < 0).any(axis=0))
 
 
-def minimax_and_evidence(training: ClassMoments) -> tuple[Rule, Evidence]:
+def minimax_and_evidence(training: ClassMoments, rows: int) -> tuple[Rule, Evidence]:
     """The minimax rule, and the evidence on the Bayes error, which share their costly part.
 
     The evidence is margins along the axis of worst overlap, or with more classes certificates.
     """
     if len(training) > 2:
-        return minimax(training), bayes_risks(training)
+        return minimax(training), bayes_risks(training, rows)
     rule, score = minimax_and_overlap(training)
     unit = _units(Rule(against_zero(score)), training)[0, 1]
     return rule, [partial(_scaled, score, sign * unit) for sign in (-1, 1)]

@@ -132,7 +132,7 @@ def _by_features(
             seen = np.column_stack([(each - first).on_rows(rows) for each in others])
             rule = Rule(Quadratic(None, b, 0) for b in np.eye(len(members))[:, 1:])
         tallies = [Tally.of(seen, np.flatnonzero(own & ~held)) for own in members]
-        judge = Judge(rule, shrunk_classes(tallies, sample.priors))
+        judge = Judge(rule, shrunk_classes(tallies, sample.priors), len(rows))
         gaussian += gaussian_share(rule, held_out_moments(seen, codes, held), sample, fold)
         for code, own in enumerate(members):
             _, evidence[own & held], leads[own & held] = judge(seen[own & held], code)

@@ -83,8 +83,8 @@ class OverlapBracket:
             self._examine(self._risks.of(self._packing, self._members))
         self._prove()
         if self.upper - self.lower > max(_ROUGH, self._tolerance) * self.upper:
-            pairs = self._risks.summed_pairs()
-            if self._risks.total(pairs) < self.proved:
+            pairs = self._risks.summed_pairs(self.proved)
+            if pairs is not None:
                 self._examine(pairs, is_whole=True)
 
     def _prove(self) -> Survey | None:

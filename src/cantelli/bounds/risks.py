@@ -80,11 +80,16 @@ class Risks:
         risks = self._with_walls(1e-14 * np.eye(self.maps.shape[1]), 1.0)
         return risks * (2 / max(float(self.sums(risks).minima(self._pairs).min()), 1e-100))
 
-    def summed_pairs(self) -> Floats:
-        """Each pair's risks sum to 1, so those of m classes sum to 1 for each of their pairs."""
+    def summed_pairs(self, most: float) -> Floats | None:
+        """Each pair's risks sum to 1, so those of m classes sum to 1 for each of their pairs.
+
+        None if their mean is over ``most``.
+        """
         risks = np.zeros_like(self._walls)
         for pair in self._pairs:
             overlap = PairOverlap([self._classes[index] for index in pair], self.priors[pair])
+            if (most := most - self.priors[pair] @ overlap.per_class) < 0:
+                return None
             for index, each in zip(pair, overlap.certificate(), strict=True):
                 risks[index] += embedded(each.matrix, (each.axes @ self.frame.back).T)
         return (risks + risks.mT) / 2

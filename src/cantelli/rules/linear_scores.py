@@ -1,11 +1,13 @@
 """One linear score for each of many classes, chosen for its worst case."""
 
 from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from cantelli.model.arrays import Floats
 from cantelli.model.class_moments import ClassMoments
+from cantelli.model.drift import half_space_bound
 from cantelli.model.quadratic import Quadratic
 from cantelli.rules.discriminant import NEVER, lda, pooled_root
 from cantelli.solvers.soft_minimax import soft_minimax
@@ -34,15 +36,30 @@ def safest_scores(classes: ClassMoments, *, total: bool) -> Sequence[Quadratic]:
     return best
 
 
+class Leads(NamedTuple):
+    """How far each class's linear score is above its rivals', on that class. Indexed so."""
+
+    normals: Floats
+    means: Floats
+    covariances: Floats
+
+    @classmethod
+    def of(cls, scores: Sequence[Quadratic], classes: ClassMoments) -> Self:
+        own = np.arange(len(scores))[:, None]
+        rivals = own[:-1, 0] + (own[:-1, 0] >= own)
+        gradients = np.array([score.gradient for score in scores])
+        values = np.column_stack([score.on_rows(classes.means) for score in scores])
+        normals, means = gradients[own] - gradients[rivals], values[own, own] - values[own, rivals]
+        return cls(normals, means, normals @ classes.covariances @ normals.mT)
+
+
 def _pairwise_bounds(scores: Sequence[Quadratic], classes: ClassMoments) -> Floats:
     """Cantelli's bound for each class and rival. A class's worst case is within their sum."""
-    gradients = np.array([score.gradient for score in scores])
-    values = np.column_stack([score.on_rows(classes.means) for score in scores])
-    normals, margins = gradients[:, None] - gradients, values.diagonal()[:, None] - values
-    variances = np.vecdot(normals @ classes.covariances, normals).clip(0)
-    bounds: Floats = np.ones_like(values)
-    np.divide(variances, variances + margins**2, out=bounds, where=margins > 0)
-    np.fill_diagonal(bounds, 0.0)
+    _, means, covariances = Leads.of(scores, classes)
+    deviations = np.sqrt(covariances.diagonal(axis1=1, axis2=2).clip(0))
+    bounds: Floats = half_space_bound(
+        means / np.maximum(deviations, 1e-100 * np.abs(means) + 1e-300)
+    )
     return bounds
 
 
