@@ -167,8 +167,9 @@ def test_bad_commands_change_nothing(save, run, rows, tmp_path, line, message):
 
 def test_a_cell_too_large_to_square_names_its_column(save, rows):
     rows.loc[70, "b"] = 1e200
-    with pytest.raises(ct.InputError, match="feature 'b' varies on a scale"):
-        ct.summarize(save(rows.assign(spare=None).iloc[:, ::-1]), "label")
+    for sites in ([rows.assign(spare=None).iloc[:, ::-1]], [rows[:70], rows[70:71]]):
+        with pytest.raises(ct.InputError, match="feature 'b' varies on a scale"):
+            ct.summarize(save(*sites), "label")
     with pytest.raises(ct.InputError, match="feature 'b' varies on a scale"):
         ct.ClassMoments.from_data(rows[["a", "b"]], rows.label)
 

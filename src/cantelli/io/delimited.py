@@ -24,7 +24,7 @@ from cantelli.model.errors import InputError
 
 # pandas pays for each column of each piece, so pieces are as long as memory allows: it takes some
 # 50 bytes a cell. Those of a wide table are longer still.
-PIECE_BYTES, _PIECE_CELLS = 1 << 23, 1 << 20
+PIECE_BYTES, _PIECE_CELLS = 6 << 20, 1 << 20
 _BYTES_A_THOUSAND_COLUMNS, _LONGEST_PIECE = 1 << 22, 1 << 26
 _LONGEST_CELL = csv.field_size_limit()
 _LARGEST_REUSED = 31 << 20

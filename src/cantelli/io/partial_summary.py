@@ -65,10 +65,12 @@ class PartialSummary:
                     "absent, text or identifiers. Leave them out with --drop, or list the features "
                     "with --features."
                 )
+        with named_features(features):
+            tallies = _merged(self._with(features), other._with(features))
         return PartialSummary(
             self.name,
             features,
-            _merged(self._with(features), other._with(features)),
+            tallies,
             self.rows + other.rows,
             self.filled + other.filled,
             _still_left_out(self.left_out, other.left_out, features),

@@ -160,9 +160,9 @@ class ClassMoments:
         if not parts or not all(isinstance(part, ClassMoments) for part in parts):
             raise InputError("merge takes a list of one or more ClassMoments.")
         features = parts[0].features
-        tallies = merge_tallies(
-            part.tallies(features or range(parts[0].dimension)) for part in parts
-        )
+        order = features or range(parts[0].dimension)
+        with named_features(features):
+            tallies = merge_tallies(part.tallies(order) for part in parts)
         if priors is None and not all(part.priors_from_counts for part in parts):
             given = [dict(zip(part.labels, part.priors, strict=True)) for part in parts]
             if any(other != given[0] for other in given):

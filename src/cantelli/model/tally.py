@@ -51,6 +51,7 @@ class Tally:
         mean = origin + offset
         return cls(count, mean, scatter, (origin - mean) + offset)
 
+    @np.errstate(over="ignore", invalid="ignore")
     def __add__(self, other: "Tally") -> "Tally":
         count = self.count + other.count
         share = other.count / count
@@ -59,6 +60,7 @@ class Tally:
         scatter *= self.count * share
         scatter += self.scatter
         scatter += other.scatter
+        require_range(scatter.diagonal(), 0.0)
         return self._about(self.mean, self.residue + share * gap, count, scatter)
 
     def reordered(self, order: Sequence[int]) -> "Tally":
@@ -205,7 +207,7 @@ class _ScaleError(InputError):
         )
 
 
-def require_range(squares: Floats, offsets: Floats) -> None:
+def require_range(squares: Floats, offsets: Floats | float) -> None:
     """Refuse sums of squares that overflowed, or that vanished though the mean is off a row."""
     if (lost := ~(squares < _RANGE) | ((squares < 1 / _RANGE) & (offsets != 0))).any():
         raise _ScaleError(int(lost.argmax()))
