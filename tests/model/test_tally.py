@@ -117,7 +117,7 @@ def test_frames_of_other_libraries(cancer):
 
 
 @pytest.mark.parametrize(
-    ("scale", "message"), [(np.inf, "row 70000, feature 1"), (1e200, "feature 1 .*rescale")]
+    ("scale", "message"), [(np.inf, "row 70000, feature 1"), (1e200, "feature 1 .*Rescale")]
 )
 def test_a_bad_cell_in_a_late_block_is_named(scale, message, rng):
     X = rng.normal(size=(80_000, 2))

@@ -202,8 +202,8 @@ class _ScaleError(InputError):
 
     def __str__(self) -> str:
         return (
-            f"feature {self.args[0]!r} varies on a scale whose square no float can hold. Look for "
-            "a mistyped cell, or rescale it to between 1e-100 and 1e100."
+            f"feature {self.args[0]!r} varies on a scale whose square no float can hold. Rescale "
+            "it to between 1e-100 and 1e100, or correct the cell if one is mistyped."
         )
 
 
