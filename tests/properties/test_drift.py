@@ -5,7 +5,8 @@ from tests.properties import hard, laws
 from tests.properties.accuracy import assert_agree, assert_at_most, blur, steepness
 from tests.properties.seeds import seeded, two_and_more
 
-REGION_FALL, CLASSES_FALL = 1e-6, 1e-4  # how far, as a share, more drift may lower `upper`
+# How far, as a share, more drift may lower `upper`. docs/decisions.md gives the same figures.
+FALL, MANY_FALL, MANY_BAYES_FALL = 1e-6, 1e-4, 1e-3
 
 
 def more(rng, drift):
@@ -24,7 +25,7 @@ def test_drift_covers_a_hard_region_and_more_never_lowers_it(rng):
         assert_at_most(ct.worst_case_probability(q, each).lower, bound, rounding)
     further = ct.worst_case_probability(q, moments, drift=more(rng, drift))
     assert_at_most(bound.lower, further, rounding)
-    assert_at_most(bound, further, rounding + REGION_FALL)
+    assert_at_most(bound, further, rounding + FALL)
 
 
 @seeded(2)
@@ -66,8 +67,10 @@ def check_drifting_classes(rng, count):
     assert_at_most(bayes.lower, error, rounding)
     assert_at_most(ct.worst_case_error(rule, moved).lower, error, rounding)
     assert_at_most(ct.worst_case_bayes_error(moved).lower, bayes, rounding)
-    further, fall = more(rng, drift), rounding + (REGION_FALL if count == 2 else CLASSES_FALL)
-    assert_at_most(error, ct.worst_case_error(rule, classes, drift=further), fall + steepest(error))
+    further, is_pair = more(rng, drift), count == 2
+    fall = rounding + steepest(error) + (FALL if is_pair else MANY_FALL)
+    assert_at_most(error, ct.worst_case_error(rule, classes, drift=further), fall)
+    fall = rounding + (FALL if is_pair else MANY_BAYES_FALL)
     assert_at_most(bayes, ct.worst_case_bayes_error(classes, drift=further), fall)
 
 

@@ -24,7 +24,7 @@ from cantelli.proofs.set_sums import with_rounding
 from cantelli.solvers.ascent import ascend
 from cantelli.solvers.ball import ball_top
 
-_CLIMBS, _MIXTURES = 8, 60
+_CLIMBS, _MIXTURES = 8, 120
 NARROW = 1e-5  # a gap that is not worth another solve
 
 
