@@ -28,12 +28,8 @@ class DriftedOverlap:
     """Two classes are exact. More get the sum of the pairs' proofs, or a search's if better."""
 
     def __init__(self, classes: ClassMoments, budget: Budget, drift: Drift) -> None:
-        self._classes, self._scale, count, priors = (
-            classes,
-            drift.scale,
-            len(classes),
-            classes.priors,
-        )
+        self._classes, self._scale = classes, drift.scale
+        count, priors = len(classes), classes.priors
         slopes = np.zeros((count, count, classes.dimension))
         levels, shares, risks = np.zeros((3, count, count))
         # Each class moves towards the class that it overlaps most.
@@ -122,12 +118,10 @@ def _pair(both: Sequence[Moments], priors: Floats, drift: Drift) -> _Pair:
     first, second = line.certificate()
     if not len(first.axes):
         return _Pair(moves, *guess)
-    steepness, shares = (
-        first.axes.item() / gap,
-        1 / np.array([f.matrix[0, 0] for f in (first, second)]),
-    )
+    steepness = first.axes.item() / gap
+    shares = 1 / np.array([first.matrix[0, 0], second.matrix[0, 0]])
     levels = np.abs([first.matrix[0, 1], second.matrix[0, 1]]) * shares
-    levels -= steepness * drift.shift * deviations
+    levels -= steepness * drift.shift * deviations  # from the moved means back to the given ones
     return _Pair(moves, np.outer([steepness, -steepness], normal), levels, shares, line.per_class)
 
 
