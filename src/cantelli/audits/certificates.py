@@ -24,7 +24,7 @@ from cantelli.solvers.ellipsoid import Ellipsoid, ellipsoids
 # In many dimensions the last steps cost as much as all before them, and gain under 1%.
 _STEPS, _WIDE_STEPS = 12, 8
 # The Bayes solver adds sets of classes as it goes, and with many classes late steps are dear.
-_BAYES_STEPS, _CROWDED_BAYES_STEPS, _CROWD = 40, 20, 15
+_BAYES_STEPS, _CROWDED_BAYES_STEPS, _CROWD = 40, 26, 15
 # A step decomposes a matrix for each class and rival. Below this size, overhead is the cost.
 _SMALL = 20
 _WORK = 2e8

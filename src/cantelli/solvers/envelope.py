@@ -45,16 +45,12 @@ class Envelope:
     @property
     def fitted(self) -> Floats:
         """Parts that fit in I together, and on each of which its q averages at least 0."""
-        blocks = self._parts.copy()
-        parts = blocks[1:]
-        if (short := inner(self._forms, parts) < 0).any():
-            variances, axes = np.linalg.eigh(parts[short])
-            roots = axes * np.sqrt(variances.clip(0))[:, None]
-            values, turns = np.linalg.eigh(roots.mT @ self._forms[short] @ roots)
-            gains, losses = values.clip(0).sum(axis=1), (-values).clip(1e-300).sum(axis=1)
-            shares = np.where(values < 0, np.minimum(gains / losses, 1)[:, None] * (1 - 1e-9), 1.0)
-            parts[short] = (roots @ turns * shares[:, None]) @ (roots @ turns).mT
-        parts = self._whitened(blocks)[1:]
+        # Each q is diagonal in its block's axes. A part that falls short moves towards q's crest.
+        terms = (self._forms * self._parts[1:]).diagonal(axis1=1, axis2=2)
+        losses = (-terms).clip(1e-300).sum(axis=1, keepdims=True)
+        short = (1e-9 * losses - inner(self._forms, self._parts[1:])[:, None]).clip(0, losses)
+        axes = self._axes[1:] * np.sqrt(1 - (terms < 0) * short / losses)[:, None]
+        parts = axes @ self._parts[1:] @ axes.mT
         fitted: Floats = parts / max(np.linalg.eigvalsh(parts.sum(axis=0))[-1], 1e-300)
         return fitted
 

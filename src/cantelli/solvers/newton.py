@@ -48,7 +48,7 @@ class NewtonSolver:
         if not self.is_direct:
             apply, forward, back = self._iterated
             # It gives up after about half of what a factorisation would cost.
-            most = self._size // 10 if self._size <= _MANY else _MOST_ITERATIONS
+            most = int(self._size**1.5 / 200) if self._size <= _MANY else _MOST_ITERATIONS
             self._last, done = _conjugate_gradients(
                 apply, forward(side), self._last, precision, most
             )

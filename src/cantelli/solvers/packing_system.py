@@ -59,11 +59,8 @@ class PackingSystem:
         self.size = min(bases[..., 0].size, len(maps) * self._triangle.length + _OVERHEAD)
         self._is_wide = self._rows.shape[1] < self._rows.shape[2]  # decides the order of products
         # On its own, an atom's risks resist its moving, and the barrier resists its growing.
-        self._own = self._blocks(
-            incidence.members / weights[:, None], maps.mT * multipliers[:, None] @ maps
-        )
-        self._own[:, -1, -1] = 2 * surplus / weights
-        invertible(self._own, bases)
+        self._risks = maps.mT * multipliers[:, None] @ maps
+        self._weights, self._barriers = weights[:, None], 2 * surplus / weights
 
     def load(self, change: Floats) -> Floats:
         """What a change adds to each class."""
@@ -71,10 +68,11 @@ class PackingSystem:
         half: Floats = rows @ (changes @ maps) if self._is_wide else rows @ changes @ maps
         return half + half.mT
 
-    def pull(self, matrices: Floats) -> Floats:
-        """For each atom, half the gradient of its classes' quadratic forms."""
+    def pull(self, matrices: Floats, others: Floats | float = 0.0) -> Floats:
+        """For each atom, half the gradient of its classes' quadratic forms, and any other terms."""
         rows, maps = self._rows, self._maps
         pulls = rows @ matrices @ maps if self._is_wide else rows @ (matrices @ maps)
+        pulls += others
         return self._incidence.gather(pulls)
 
     def direct(self) -> Operator:
@@ -82,17 +80,18 @@ class PackingSystem:
 
     def preconditioned(self) -> Preconditioned:
         """The system in coordinates that make each atom's whole block nearly the identity."""
-        roots = self._roots(1.0)
-        bases, own = self._bases @ roots.mT, roots @ self._own @ roots.mT
-        return Preconditioned(
-            lambda x: times(own, x) + self._coupled(bases, x),
-            lambda side: times(roots, side),
-            lambda x: times(roots.mT, x),
-        )
+        incidence, roots = self._incidence, self._roots(1.0)
+        bases, points = self._bases @ roots.mT, self._bases[..., -1]
+        slopes = incidence.gather(incidence.spread(points) @ self._risks)
 
-    def _coupled(self, bases: Floats, x: Floats) -> Floats:
-        """How the classes resist a change, which comes in these bases."""
-        return times(bases.mT, self.pull(self.load(times(bases, x))))
+        def apply(x: Floats) -> Floats:
+            change = times(bases, x)
+            shifts = (change - change[:, -1:] * points) / self._weights
+            image = self.pull(self.load(change), incidence.spread(shifts) @ self._risks)
+            image[:, -1] += self._barriers * change[:, -1] - np.vecdot(shifts, slopes)
+            return times(bases.mT, image)
+
+        return Preconditioned(apply, lambda side: times(roots, side), lambda x: times(roots.mT, x))
 
     def _by_atom(self) -> Operator:
         count, size, _ = self._bases.shape
@@ -108,7 +107,8 @@ class PackingSystem:
             crossed = bases @ rows.T
             block += crossed[..., None] * crossed.transpose(2, 0, 1)[:, None]
             matrix[atoms[:, None], :, atoms] += block.transpose(0, 2, 1, 3)
-        matrix[np.arange(count), :, np.arange(count)] += self._own
+        own = self._blocks(self._incidence.members / self._weights, self._risks)
+        matrix[np.arange(count), :, np.arange(count)] += own
         return factored(matrix.reshape(count * size, -1))
 
     def _by_class(self) -> Operator:
@@ -135,7 +135,7 @@ class PackingSystem:
         def solve(side: Floats) -> Floats:
             x = rough(side := times(roots, side))
             for _ in range(2):
-                x += rough(side - x - self._coupled(bases, x))
+                x += rough(side - x - times(bases.mT, self.pull(self.load(times(bases, x)))))
             return times(roots.mT, x)
 
         return solve
@@ -144,16 +144,18 @@ class PackingSystem:
         """Inverse factors of the atoms' blocks, with a share of what the classes add to them."""
         incidence, maps, rows = self._incidence, self._maps, self._rows
         sizes = share * np.vecdot(rows, rows)
-        blocks = self._own + self._blocks(incidence.by_atom(sizes), maps.mT @ maps)
+        shares = np.hstack([incidence.members / self._weights, incidence.by_atom(sizes)])
+        blocks = self._blocks(shares, np.concatenate([self._risks, maps.mT @ maps]))
         # Only the lower triangles are read.
         blocks[:, -1] += times(self._bases.mT, incidence.gather(sizes[..., None] * rows @ maps))
         return invert_lower(np.asarray(np.linalg.cholesky(blocks), np.float64))
 
     def _blocks(self, shares: Floats, matrices: Floats) -> Floats:
-        """For each atom: its own mix of the matrices along its freedoms."""
+        """For each atom: its own mix of the matrices along its freedoms, and its barrier."""
         blocks: Floats = self._bases.mT @ combined(shares, matrices) @ self._bases
         blocks[:, -1], blocks[:, :, -1] = 0.0, 0.0
-        return blocks
+        blocks[:, -1, -1] = self._barriers
+        return invertible(blocks, self._bases)
 
 
 def invertible(blocks: Floats, bases: Floats) -> Floats:
