@@ -36,9 +36,9 @@ def drawing(count, suffix):
     return script("from matplotlib.figure import Figure", *[figure] * count)
 
 
-@topic.race("`import cantelli`", NUMPY, [""])
+@topic.race("`from cantelli import audit`", NUMPY, [""])
 def start_up(rng, size):
-    return partial(python, "-c", "import cantelli"), script()
+    return partial(python, "-c", "from cantelli import audit"), script()
 
 
 @topic.race(

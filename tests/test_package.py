@@ -1,3 +1,4 @@
+import ast
 import subprocess
 import sys
 from pathlib import Path
@@ -6,7 +7,7 @@ import cantelli as ct
 
 
 def test_import_loads_no_heavy_library():
-    code = "import sys, cantelli; print(*sorted({m.split('.')[0] for m in sys.modules}))"
+    code = "import sys; from cantelli import audit; print(*{m.split('.')[0] for m in sys.modules})"
     output = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
@@ -30,3 +31,11 @@ def test_every_public_name_loads_and_is_in_the_reference():
     reference = (Path(__file__).parents[1] / "docs/api.md").read_text().replace(".", " ").split()
     for name in ct.__all__:
         assert getattr(ct, name).__doc__ and name in reference and name in dir(ct)
+
+
+def test_type_checkers_see_the_names_that_load():
+    tree = ast.parse(Path(ct.__file__).read_text())
+    imports = (each for each in ast.walk(tree) if isinstance(each, ast.ImportFrom))
+    assert (
+        sorted(name.asname for each in imports for name in each.names if name.asname) == ct.__all__
+    )
