@@ -1,6 +1,7 @@
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import cantelli as ct
@@ -57,3 +58,12 @@ def test_constant_features_tell_nothing_apart(rng):
     X[:, 0] = rng.normal(size=50)
     ranking = ct.audit(X, np.repeat([0, 1], [37, 13])).rank_features()
     assert set(ranking.auc.gaussian[1:]) == {0.5} and set(ranking.direction[1:]) == {"none"}
+
+
+@pytest.mark.parametrize("shape", [(100, 3), (30, 300)])
+@pytest.mark.parametrize("job", [ct.audit, ct.MinimaxClassifier().fit])
+def test_a_cell_too_large_to_square_is_refused_by_name(job, shape, rng):
+    X = pd.DataFrame(rng.normal(size=shape)).add_prefix("f")
+    X.iloc[3, 1] = 1e200
+    with pytest.raises(ct.InputError, match="feature 'f1' varies"):
+        job(X, np.arange(len(X)) % 2)

@@ -21,6 +21,7 @@ from cantelli.audits.training import streamed_training, wide_training
 from cantelli.model.arrays import as_rows, column_names
 from cantelli.model.labels import Priors
 from cantelli.model.table import Table
+from cantelli.model.tally import named_features
 
 
 class _Model(NamedTuple):
@@ -89,7 +90,8 @@ def audit_table(
     model: _Model | None = None,
 ) -> Audit:
     """`audit`, in a few passes over a table. The fitted rules take these ``columns``."""
-    with dealt(table, priors, confidence, rng, seen=model.seen if model else None) as sample:
+    seen = model.seen if model else None
+    with named_features(table.features), dealt(table, priors, confidence, rng, seen=seen) as sample:
         require_training(table.labels, sample.counts)
         own = {} if model is None else {"model": model.trial(sample)}
         gaps = Gaps(sample)

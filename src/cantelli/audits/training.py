@@ -83,6 +83,7 @@ def held_out_moments(rows: Floats, codes: Integers, held: Flags) -> ClassMoments
     return _unshrunk([Tally.of(rows, each) for each in chosen])
 
 
+@np.errstate(over="ignore", invalid="ignore")  # the span then refuses the feature
 def _marginals(rows: Floats) -> list[Floats]:
     """Measured from a real row, a constant stays exact, and can't seem to tell classes apart."""
     offsets = rows - rows[0]

@@ -19,10 +19,11 @@ from cantelli.estimator.duels import Duels, Goal, fit_duels, vote
 from cantelli.estimator.held_out import Evidence, Limits, judge
 from cantelli.estimator.training import NEVER_OUT, Rows, deal, trainings
 from cantelli.limits.binomial import check_confidence
-from cantelli.model.arrays import Flags, Floats, Integers, as_floats
+from cantelli.model.arrays import Flags, Floats, Integers, as_floats, column_names
 from cantelli.model.drift import half_space_margin
 from cantelli.model.errors import InputError
 from cantelli.model.labels import encode, positive_index, require_classes
+from cantelli.model.tally import named_features
 from cantelli.rules.hyperplane import checked_goal
 
 _BATCH_CELLS = 2**20
@@ -116,9 +117,10 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             costs = self._costs(shares)
         goal, self.priors_ = self._goal(rate, costs, shares), costs * shares / (costs @ shares)
 
-        folds, owners = deal(rows, owners, rng)
-        used = np.flatnonzero(np.bincount(folds)[:FOLDS]).tolist()
-        duels = fit_duels(list(trainings(rows, folds, [None, *used], shrinkage)), goal)
+        with named_features(column_names(X)):
+            folds, owners = deal(rows, owners, rng)
+            used = np.flatnonzero(np.bincount(folds)[:FOLDS]).tolist()
+            duels = fit_duels(list(trainings(rows, folds, [None, *used], shrinkage)), goal)
         self.coef_, self.intercept_ = duels[0].hyperplanes()
         fitted = dict(zip(used, duels[1:], strict=True))
         weights = np.ones(len(folds)) if rows.weights is None else rows.weights
