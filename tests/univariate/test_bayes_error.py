@@ -159,6 +159,8 @@ def test_bad_input_is_named():
             function([normal(2, 0)])
         with pytest.raises(ct.MomentError, match=r"class 'b'.*variance is negative"):
             function({"a": [1, 0, 1], "b": [1, 2, 1]})
+    with pytest.raises(ct.InputError, match=r"reach 1e\+308.*rescale"):
+        worst_case_bayes_error([normal(2, 0), normal(2, 1e308)])
     with pytest.raises(ct.InputError, match="up to 10 classes; got 11"):
         worst_case_bayes_error([normal(2, 0)] * 11)
 
@@ -208,3 +210,11 @@ def test_rounded_centers_do_not_part_shared_atoms(center):
 
 def test_means_alone_can_part_in_any_units():
     assert best_case_bayes_error([[1, 1e30], [1, 1e30]]).verify()
+
+
+@pytest.mark.parametrize("order", [7, 10])  # the first class has a choice, and then none
+@pytest.mark.parametrize("width", [1e-4, 1e-9])
+def test_tight_clusters_keep_a_narrow_bracket(width, order):
+    first = only([*width * np.arange(4), 1], [1] * 5, order=order)
+    second = only([*width * np.array([-1, 0.5, 1.5, 2.5, 4]), 1.5, 2], [1] * 7, order=10)
+    assert_tight(worst_case_bayes_error([first, second]), 1e-5)

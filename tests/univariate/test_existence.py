@@ -205,3 +205,18 @@ def test_bad_samples_are_named():
         MomentSequence.from_samples([1, 2], 0)
     with pytest.raises(ct.MomentError, match="6 moments of 3 samples"):
         ct.univariate.worst_case_tail(MomentSequence.from_samples([1, 2, 4], 6), 5)
+
+
+@pytest.mark.parametrize(
+    ("points", "weights", "order", "support"),
+    [
+        ([0, 1e-9, 3e-9, 3, 3 + 1e-9], [1, 2, 3, 1, 2], 9, (0, None)),
+        ([0, 1e-8, 1.1e-8, 2 - 1e-8, 2], [1, 2, 3, 1, 2], 8, (0, 2)),
+        ([-0.7, -0.7 + 1e-9, 1.4, 1.4 + 1e-5], [6e-10, 5e-10, 1, 3e-6], 8, None),
+    ],
+)
+def test_atoms_in_a_cluster_keep_their_own_weights(points, weights, order, support):
+    sequence = MomentSequence(exact_moments(points, weights, order), support=support)
+    measure = representing_measure(sequence)
+    measure.check(sequence)
+    np.testing.assert_allclose(measure.weights, np.divide(weights, sum(weights)), rtol=1e-10)

@@ -268,3 +268,9 @@ def test_a_threshold_on_a_rounded_mean_is_on_the_mean(shape):
         bound = worst_case_tail(sequence, threshold, shape=shape)
         assert bound.upper == 1
         assert_tight(bound)
+
+
+@pytest.mark.parametrize("threshold", [1e-320, Fraction(1, 10**400)])
+def test_a_unimodal_tail_that_starts_a_hair_above_the_mean(threshold):
+    bound = worst_case_tail([1, 0, 1], threshold, shape="unimodal")
+    assert bound.lower == bound.upper == 1 and bound.verify()

@@ -29,7 +29,8 @@ class ClassSequences:
             sequences = dict(enumerate(sequences if isinstance(sequences, Iterable) else ()))
         if len(sequences) < 2:
             raise InputError(
-                "sequences must hold a MomentSequence for each of two or more classes."
+                "sequences must hold a MomentSequence for each of two or more classes, "
+                f"in a list or a mapping by label; got {len(sequences)}."
             )
         self.labels: tuple[Hashable, ...] = tuple(sequences)
         self.sequences = tuple(_named(label, each) for label, each in sequences.items())

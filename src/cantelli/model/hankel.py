@@ -5,6 +5,7 @@ orthogonal polynomial p_k, times the Hankel determinant before it: a whole numbe
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import zip_longest
@@ -49,10 +50,15 @@ class Elimination:
         shifts = [Fraction(*each) for each in self.shifts]
         if last_shift is not None:
             shifts[len(self.ratios) - 1 :] = [last_shift]
-        before, now = Polynomial([]), Polynomial([1])
-        for shift, ratio in zip(shifts, self.ratios, strict=False):
-            before, now = now, now * Polynomial([-shift, 1]) - before * Fraction(*ratio)
-        return now
+        return monic_polynomials(shifts, [Fraction(*each) for each in self.ratios])[-1]
+
+
+def monic_polynomials(shifts: Iterable[Fraction], ratios: Iterable[Fraction]) -> list[Polynomial]:
+    """Each p_k of the recurrence that `Elimination` describes."""
+    found = [Polynomial([]), Polynomial([1])]
+    for shift, ratio in zip(shifts, ratios, strict=False):
+        found.append(found[-1] * Polynomial([-shift, 1]) + found[-2] * -ratio)
+    return found[1:]
 
 
 def eliminate(moments: list[int], denominator: int, errors: list[float] | None) -> Elimination:

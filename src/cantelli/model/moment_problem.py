@@ -143,6 +143,10 @@ class MomentProblem:
         """The product of the distances to these ends, on the support."""
         return Polynomial.with_roots(ends) * (-1 if self.support[1] in ends else 1)
 
+    def standard_weight(self, ends: tuple[Number, ...]) -> Polynomial:
+        """`weight`, with the distances in units."""
+        return self.weight(ends) / Fraction(self.unit) ** len(ends)
+
     def standard(self, x: Number) -> float:
         """u, for a given x."""
         offset = x if abs(x) == math.inf else Fraction(x) - self.origin

@@ -79,9 +79,10 @@ class Polynomial:
 
     def __add__(self, other: "Polynomial | Number") -> "Polynomial":
         other = _as_polynomial(other)
+        common = math.lcm(self.denominator, other.denominator)
+        first, second = common // self.denominator, common // other.denominator
         pairs = zip_longest(self.numerators, other.numerators, fillvalue=0)
-        sums = [a * other.denominator + b * self.denominator for a, b in pairs]
-        return Polynomial(sums, self.denominator * other.denominator)
+        return Polynomial([a * first + b * second for a, b in pairs], common)
 
     def __sub__(self, other: "Polynomial | Number") -> "Polynomial":
         return self + other * -1

@@ -83,7 +83,8 @@ def as_support(support: Support) -> tuple[Number, Number]:
 
 
 def _end(value: Real | None, infinity: float) -> Number:
-    return infinity if value is None or value == infinity else as_number(value, "an end of support")
+    is_open = value is None or (isinstance(value, numbers.Number) and value == infinity)
+    return infinity if is_open else as_number(value, "an end of support")
 
 
 def _spacing(kind: type) -> float:

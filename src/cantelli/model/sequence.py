@@ -71,12 +71,19 @@ class MomentSequence(MomentProblem):
     def from_samples(cls, x: ArrayLike, order: int, *, support: Support = None) -> Self:
         """The moments of the samples themselves, each of which weighs 1 / n.
 
+        Parameters
+        ----------
+        x : (n,) array
+        order : the highest moment to keep
+        support : (low, high), optional
+            Where the variable can lie. Every sample must.
+
         Examples
         --------
         >>> MomentSequence.from_samples([1, 2, 3, 6], 4)
         MomentSequence(order=4, mean=3, deviation=1.87083)
         """
-        if not isinstance(order, numbers.Integral) or order < 1:
+        if isinstance(order, bool) or not isinstance(order, numbers.Integral) or order < 1:
             raise InputError(f"order must be a whole number, 1 or more; got {order!r}.")
         require_order(order)
         samples, given = as_rows(x, width=1)[:, 0], np.ravel(x)

@@ -1,5 +1,6 @@
 """From quadrature rules to witnesses in the user's variable."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import TypeAlias
@@ -15,16 +16,32 @@ from cantelli.solvers.quadrature import gauss, inside
 
 Atoms: TypeAlias = list[tuple[Fraction, float]]
 
+# Nodes this close, beside the farthest, trade weight in floating point.
+_CLUSTER = 1e-4
+
 
 def any_atoms(problem: MomentProblem, turn: float | None = None) -> Atoms:
     """Points and weights with these moments. Each ``turn`` moves all that can be moved."""
     if recurrence := problem.fixing:
         rule, vanishing = gauss(recurrence), root_polynomial(problem)
         points = [polished(problem.unstandard(u), vanishing, problem.unit) for u in rule.nodes]
-        return with_ends(problem, recurrence, list(zip(points, rule.weights, strict=True)))
+        weights = rule.weights
+        if np.diff(rule.nodes).min(initial=1) < _CLUSTER * max(map(abs, [1, *rule.nodes])):
+            weights = _exact_weights(problem, recurrence, points) or weights
+        return with_ends(problem, recurrence, list(zip(points, weights, strict=True)))
     low, high = map(problem.standard, problem.support)
     rule = inside(problem.recurrences[0], low, high, turn)
     return list(zip(map(problem.unstandard, rule.nodes), rule.weights, strict=True))
+
+
+def _exact_weights(
+    problem: MomentProblem, recurrence: Recurrence, points: list[Fraction]
+) -> list[float] | None:
+    """Christoffel's weights, or None if the nodes are too close to have been told apart."""
+    weight = problem.standard_weight(recurrence.ends)
+    crowdings = [problem.exact_probe(recurrence, x).crowding for x in points]
+    weights = [float(c and weight.at(x) / c) for x, c in zip(points, crowdings, strict=True)]
+    return weights if math.isclose(sum(weights), recurrence.mass, rel_tol=1e-12) else None
 
 
 def root_polynomial(problem: MomentProblem) -> Polynomial:
@@ -39,7 +56,7 @@ def with_ends(
     """Turn a rule for the weighted measure into one for the measure, with atoms on the ends."""
     if not recurrence.ends:
         return atoms
-    weight = problem.weight(recurrence.ends) / Fraction(problem.unit) ** len(recurrence.ends)
+    weight = problem.standard_weight(recurrence.ends)
     kept = [(x, w / nearest_float(weight.at(x))) for x, w in atoms if weight.at(x) > 0]
     # A double root leaves an end's weight blind to the rounding of that node.
     roots = [x for x, _ in kept] + [x for x, _ in kept if x != pinned]

@@ -85,7 +85,7 @@ class _Overlap:
     def _ever_safer_risks(self) -> Iterator[tuple[Polynomial, ...]]:
         traces = [(np.trace(matrix), len(matrix)) for own in self._multipliers for matrix in own]
         value, size = np.sum(traces, axis=0)
-        for slack in (10.0 ** np.arange(-10, 2, 0.5)).tolist():
+        for slack in (10.0 ** np.arange(-9, 2, 0.5)).tolist():
             risks = [Polynomial([1])] * len(self._classes.labels)
             for (index, each), own in zip(self._present.items(), self._multipliers, strict=True):
                 lifted = [matrix + slack * value / size * np.eye(len(matrix)) for matrix in own]

@@ -18,6 +18,11 @@ def best_case_bayes_error(sequences: Sequences, *, priors: Priors = None) -> Bes
     A class whose moments allow more than one distribution can avoid all the others. So the
     least is 0, unless classes that have only one distribution share an atom.
 
+    Parameters
+    ----------
+    sequences : a `MomentSequence` for each class, in a list or a mapping by label
+    priors : numbers, a mapping by label, or "equal" (the default)
+
     Examples
     --------
     >>> float(best_case_bayes_error([[1, 0, 1, 0, 3], [1, 0, 1, 0, 3]]))

@@ -18,6 +18,14 @@ def has_measure(
     within rounding, and are refused if rounding has left too little of them to tell.
     `broken_condition` says why an answer is False.
 
+    Parameters
+    ----------
+    moments : (m0, m1, ..., mn), or a MomentSequence
+        The total mass m0 need not be 1.
+    center : the point about which the moments are taken
+    support : (low, high), optional
+        Where the measure must lie, ends included. None or infinity leaves a side open.
+
     Examples
     --------
     >>> has_measure([1, 0, 1, 0, 1]), has_measure([1, 0, 0, 0, 1])
@@ -31,7 +39,7 @@ def has_measure(
 def broken_condition(
     moments: Iterable[Real] | MomentProblem, *, center: Real = 0.0, support: Support = None
 ) -> str | None:
-    """Why no measure has these moments, or None if one does.
+    """Why no measure has these moments, or None if one does. See `has_measure` for the options.
 
     Examples
     --------
@@ -46,7 +54,8 @@ def representing_measure(
 ) -> Measure:
     """A measure with these moments on the fewest points, all of them in the support.
 
-    If there is none, the `MomentError` says which condition broke.
+    If there is none, the `MomentError` says which condition broke. The options are
+    those of `has_measure`.
 
     Examples
     --------

@@ -8,19 +8,24 @@ from cantelli.model.arrays import Floats
 from cantelli.model.moment_problem import MomentProblem
 from cantelli.model.polynomial import power_sums
 from cantelli.proofs.measure import Measure
-from cantelli.solvers.sharing import Share
+from cantelli.solvers.sharing import Share, Sharer
 from cantelli.univariate.atoms import any_atoms, rounded
 from cantelli.univariate.risks import FixedClass, FreeClass
 
-# An interior-point solver leaves a trace in every set. One below this share is no use.
+# An interior-point solver leaves a trace everywhere. One below this share adds nothing, and may
+# yet fill much of the room that a narrow class has.
 _TRACE = 1e-11
 
 
 def overlapping_measures(
     classes: Sequence[FreeClass | FixedClass], shares: Sequence[Share]
 ) -> list[Measure]:
-    total = sum(each.weights.sum() for each in shares)
-    atoms = {each.members: _atoms(each) for each in shares if each.weights.sum() > _TRACE * total}
+    trace = _TRACE * sum(each.weights.sum() for each in shares)
+    atoms = {
+        each.members: _fitted(_atoms(each), [classes[index] for index in each.members], trace)
+        for each in shares
+        if each.weights.sum() > trace
+    }
     parts = [
         np.hstack([np.empty((2, 0)), *(own for members, own in atoms.items() if index in members)])
         for index in range(len(classes))
@@ -34,6 +39,14 @@ def overlapping_measures(
         each.witness(points, masses / load)
         for each, (points, masses) in zip(classes, parts, strict=True)
     ]
+
+
+def _fitted(atoms: Floats, members: Sequence[Sharer], trace: float) -> Floats:
+    """Rounding can move an atom off a narrow peak. It keeps only what fits where it lands."""
+    points, masses = atoms
+    crowdings = [np.vecdot(rows, rows) for each in members for rows in each.features(points)]
+    masses = np.minimum(masses, 1 / np.max(crowdings, axis=0))
+    return np.array([points, masses])[:, masses > trace]
 
 
 def _atoms(share: Share) -> Floats:

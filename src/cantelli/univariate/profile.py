@@ -6,6 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from cantelli.model.arrays import Floats
+from cantelli.model.errors import InputError
 from cantelli.model.recurrence import Recurrence
 from cantelli.model.sequence import MomentSequence
 from cantelli.solvers.quadrature import gauss
@@ -13,28 +14,31 @@ from cantelli.univariate.atoms import any_atoms
 
 # Far from a peak, each point of the grid is e**_STEP times as far from it as the one before.
 _STEP = 0.125
+_FARTHEST = 1e300
 
 
 def largest_masses(sequence: MomentSequence, points: Floats) -> Floats:
     """`largest_mass` at each point, without the proofs."""
-    low, high = sequence.float_support
     if sequence.fixing:
         places, weights = np.transpose([(float(x), w) for x, w in any_atoms(sequence)])
         on_atom = np.abs(points[..., None] - places) <= sequence.resolution
         masses: Floats = on_atom @ weights
         return masses
-    u = standardised(sequence, points)
     with np.errstate(over="ignore", invalid="ignore"):
-        crowding = np.max(
-            [b.weight(u) * sum(v * v for v in b.values(u)) for b in sequence.blocks], axis=0
-        )
-    allowed = (low <= points) & (points <= high) & np.isfinite(crowding)
-    return np.where(allowed, 1 / np.maximum(crowding, 1), 0.0)
+        crowding = np.max([np.vecdot(rows, rows) for rows in basis_rows(sequence, points)], axis=0)
+    return np.where(np.isfinite(crowding), 1 / np.maximum(crowding, 1), 0.0)
 
 
-def standardised(sequence: MomentSequence, points: Floats) -> Floats:
-    rest = float(sequence.origin - Fraction(sequence.mean))
-    return (points - sequence.mean - rest) / sequence.unit
+def basis_rows(sequence: MomentSequence, points: Floats) -> list[Floats]:
+    """For each block, a row v at each point, such that ``E[v v'] = I``. NaN off the support."""
+    (low, high), rest = sequence.float_support, float(sequence.origin - Fraction(sequence.mean))
+    u = (points - sequence.mean - rest) / sequence.unit
+    u = np.where((low <= points) & (points <= high), u, np.nan)
+    with np.errstate(over="ignore", invalid="ignore"):
+        return [
+            np.stack(block.values(u), axis=-1) * np.sqrt(block.weight(u))[..., None]
+            for block in sequence.blocks
+        ]
 
 
 def search_grid(sequences: Iterable[MomentSequence]) -> Floats:
@@ -51,6 +55,12 @@ def search_grid(sequences: Iterable[MomentSequence]) -> Floats:
             widths += (each.unit * spans).tolist()
     if not centers:
         return np.unique(marks)
+
+    if (farthest := max(map(abs, centers + marks))) > _FARTHEST:
+        raise InputError(
+            f"the classes and their supports reach {farthest:g}, beyond {_FARTHEST:g}: "
+            "rescale the variable, and give None for an end that is open."
+        )
 
     # Each peak serves the points to which it is the nearest, counting its width as a distance.
     center, width = np.array(centers), np.array(widths)

@@ -3,17 +3,24 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate, pairwise
+from operator import mul
 
 import numpy as np
 
 from cantelli.model.arrays import Floats
+from cantelli.model.hankel import monic_polynomials
 from cantelli.model.polynomial import Polynomial, over_one_denominator
 from cantelli.model.recurrence import Recurrence
 from cantelli.model.sequence import MomentSequence
 from cantelli.proofs.measure import Measure
 from cantelli.univariate.atoms import completed
 from cantelli.univariate.fixed import null_polynomial
-from cantelli.univariate.profile import standardised
+from cantelli.univariate.profile import basis_rows
+
+# Beside a peak that is so many halvings narrower than the unit, floats lose too many digits.
+_SHARP = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,23 +39,25 @@ class FreeClass:
         return self.sequence.float_support
 
     def features(self, points: Floats) -> list[Floats]:
-        low, high = self.support
-        allowed = (low <= points) & (points <= high)
-        u = np.where(allowed, standardised(self.sequence, points), np.nan)
-        with np.errstate(over="ignore", invalid="ignore"):
-            return [
-                np.stack(block.values(u), axis=-1)
-                * np.sqrt(block.weight(u) / self.prior)[..., None]
-                for block in self.sequence.blocks
-            ]
+        kinds = basis_rows(self.sequence, points)
+        for index, block in enumerate(self.sequence.blocks):
+            if _peak_bits(block) > _SHARP:
+                basis, weight = self._bases[index], self.sequence.standard_weight(block.ends)
+                known = np.isfinite(kinds[index]).all(axis=-1)
+                values = np.transpose([each(points[known]) for each in basis])
+                kinds[index][known] = values * np.sqrt(np.abs(weight(points[known])))[:, None]
+        with np.errstate(over="ignore"):
+            return [rows / math.sqrt(self.prior) for rows in kinds]
+
+    @cached_property
+    def _bases(self) -> list[list[Polynomial]]:
+        return [_basis(self.sequence, block) for block in self.sequence.blocks]
 
     def risk(self, multipliers: list[Floats], slack: float) -> Polynomial:
         sequence, total = self.sequence, Polynomial([])
-        unit = Fraction(sequence.unit)
-        for block, matrix in zip(sequence.blocks, multipliers, strict=True):
-            square = _quadratic_form(block, matrix / self.prior)
-            weight = sequence.weight(block.ends) / unit ** len(block.ends)
-            total += weight * square.substituted(-sequence.origin / unit, 1 / unit)
+        for block, basis, matrix in zip(sequence.blocks, self._bases, multipliers, strict=True):
+            square = _quadratic_form(basis, matrix / self.prior)
+            total += sequence.standard_weight(block.ends) * square
         return total
 
     def witness(self, points: Floats, masses: Floats) -> Measure:
@@ -78,7 +87,11 @@ class FixedClass:
         [rows], [matrix] = self.features(points), multipliers
         wall = null_polynomial(self.sequence)
         cost = self.sequence.most_expectation(wall)
-        steepest = 2**140 / Fraction(self.sequence.unit) ** wall.degree
+        # It is lowest between the closest atoms, and must be high even there.
+        heights = [wall.at(sum(map(Fraction, pair)) / 2) for pair in pairwise(points.tolist())]
+        steepest = 2**140 / min(
+            [Fraction(self.sequence.unit) ** wall.degree, *filter(None, heights)]
+        )
         total = wall * (Fraction(slack) / Fraction(cost) if cost > 0 else steepest)
         for point, value in zip(
             points.tolist(), np.vecdot(rows @ matrix, rows).tolist(), strict=True
@@ -91,14 +104,27 @@ class FixedClass:
         return self.measure
 
 
-def _quadratic_form(block: Recurrence, matrix: Floats) -> Polynomial:
-    """``p' matrix p`` for the orthonormal polynomials p, exactly, in the standardised variable."""
-    basis = [Polynomial([]), Polynomial([1 / math.sqrt(block.mass)])]
-    for a, before, b in zip(block.diagonal, [0.0, *block.couplings], block.couplings, strict=False):
-        basis.append((Polynomial([-a, 1]) * basis[-1] + basis[-2] * -before) * (1 / b))
+def _peak_bits(block: Recurrence) -> int:
+    """How many halvings narrower than the unit a peak of the largest mass can be."""
+    return math.ceil(-sum(min(math.log2(each), 0) for each in block.couplings))
+
+
+def _basis(sequence: MomentSequence, block: Recurrence) -> list[Polynomial]:
+    """The orthonormal polynomials, with the digits that their peaks need. More would be slow."""
+    unit, center = Fraction(sequence.unit), Fraction(sequence.center)
+    exact, grain = block.elimination, unit / 2 ** (50 + _peak_bits(block))
+    shifts = [round((Fraction(*each) + center) / grain) * grain for each in exact.shifts]
+    fine = grain * grain * 2**50
+    ratios = [round(Fraction(*each) / fine) * fine for each in exact.ratios[:-1]]
+    steps = [Fraction(block.mass**-0.5), *(Fraction(1 / each) / unit for each in block.couplings)]
+    return list(map(mul, monic_polynomials(shifts, ratios), accumulate(steps, mul)))
+
+
+def _quadratic_form(basis: list[Polynomial], matrix: Floats) -> Polynomial:
+    """``p' matrix p``, exactly."""
     size, common = len(matrix), math.lcm(*(each.denominator for each in basis))
     rows = np.zeros((size, size), object)
-    for row, each in zip(rows, basis[1:], strict=True):
+    for row, each in zip(rows, basis, strict=True):
         row[: each.degree + 1] = [c * (common // each.denominator) for c in each.numerators]
     entries, denominator = over_one_denominator(matrix.ravel().tolist())
     products = np.fliplr(rows.T @ np.array(entries, object).reshape(size, size) @ rows)

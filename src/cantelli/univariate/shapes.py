@@ -63,7 +63,7 @@ class ShapedTail:
         return f.substituted(-self._sequence.origin)
 
     def witness(self) -> Measure:
-        k = self._k
+        k = max(self._k, _NEAREST)
         if self._gap > 0 and self._shape == "unimodal":
             # An atom on the mode, and a uniform law that starts there.
             reach, cantelli = 1.5 * (k + 1 / k), 1 / (1 + k * k)

@@ -51,6 +51,10 @@ def largest_mass(
 ) -> Bound[Polynomial, Measure]:
     """The largest ``P(X == point)`` over all distributions with these moments.
 
+    Parameters
+    ----------
+    sequence : MomentSequence, or raw moments ``(1, m1, ..., mn)`` on the whole line
+
     Examples
     --------
     >>> largest_mass([1, 0, 1, 0, 3], 0)

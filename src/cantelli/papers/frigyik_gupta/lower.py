@@ -107,8 +107,8 @@ def midpoint_shift(classes: ClassMoments) -> float:
 
 def _objective(priors: Floats, form: str) -> Objective:
     if form == "sum":
-        return lambda masses: guessing_error(masses.T * priors)
-    return lambda masses: (len(priors) - 1) * (priors[:, None] * masses).min(axis=0)
+        return lambda masses: guessing_error(masses * priors)
+    return lambda masses: (len(priors) - 1) * (priors * masses).min(axis=-1)
 
 
 def _equally_likely(classes: ClassMoments, job: str) -> tuple[Floats, Floats]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from cantelli.solvers.pencil import diagonalise
 from cantelli.univariate import Measure, MomentSequence, largest_mass
 from cantelli.univariate.profile import largest_masses, search_grid
 
-# From the (G, n) masses at n points to the bound at each.
+# From the classes' masses at a point, along the last axis, to the bound there.
 Objective = Callable[[Floats], Floats]
 
 
@@ -53,26 +54,22 @@ class LowerBound:
 def of_two_moments(classes: ClassMoments, objective: Objective, shift: float | None) -> LowerBound:
     means, deviations = classes.means[:, 0], np.sqrt(classes.covariances[:, 0, 0])
 
-    def masses(anchor: float, offsets: Floats) -> Floats:
-        lengths = np.hypot(deviations[:, None], (anchor - means)[:, None] + offsets)
-        shares = np.divide(deviations[:, None], lengths, np.ones_like(lengths), where=lengths > 0)
+    def masses(anchor: Any, offsets: Any) -> Floats:
+        lengths = np.hypot(deviations, np.subtract.outer(anchor, means) + offsets[..., None])
+        shares: Floats = np.divide(deviations, lengths, np.ones_like(lengths), where=lengths > 0)
         return np.square(shares)
-
-    def bound(anchor: float, offsets: Floats) -> Floats:
-        return objective(masses(anchor, offsets))
 
     anchor, offset = shift, 0.0
     if anchor is None:
-        cells = neighbourhoods(means, deviations)
-        tops = {mean: highest(partial(bound, mean), grid) for mean, grid in cells}
-        anchor = max(tops, key=lambda mean: tops[mean][0])
-        offset = tops[anchor][1]
-    shared, point = masses(anchor, np.array([offset])), anchor + offset
+        anchor, offset = highest(
+            lambda *x: objective(masses(*x)), neighbourhoods(means, deviations)
+        )
+    shared, point = masses(anchor, np.array(offset)), anchor + offset
     moves = list(zip(classes.moments, (anchor - means + offset).tolist(), strict=True))
     return LowerBound(
         objective(shared).item(),
         point,
-        shared[:, 0],
+        shared,
         lambda: [_with_atom(each, move, point) for each, move in moves],
     )
 
@@ -90,15 +87,15 @@ def of_sequences(
     sequences: Sequence[MomentSequence], objective: Objective, shift: float | None
 ) -> LowerBound:
     def masses(points: Floats) -> Floats:
-        return np.array([largest_masses(each, points) for each in sequences])
+        return np.stack([largest_masses(each, points) for each in sequences], axis=-1)
 
     if shift is None:
-        shift = highest(lambda points: objective(masses(points)), search_grid(sequences))[1]
-    shared = masses(np.array([shift]))
+        shift = highest(lambda _, x: objective(masses(x)), [(0.0, search_grid(sequences))])[1]
+    shared = masses(np.array(shift))
     return LowerBound(
         objective(shared).item(),
         shift,
-        shared[:, 0],
+        shared,
         lambda: [largest_mass(each, shift).witness for each in sequences],
     )
 

@@ -1,6 +1,6 @@
 """The global search for the shift. Its objective has kinks, spikes and several peaks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -9,31 +9,38 @@ from cantelli.model.arrays import Floats
 # Far from a mean, each point of the grid is e**_STEP times as far from it as the one before.
 _STEP = 1 / 16
 
-# Each zoom narrows a bracket eightfold, so these reach the last digit.
-_ZOOMS = 18
-_SPLIT = np.linspace(1.0, 0.0, 9)
+# Each zoom narrows a bracket 64-fold, so these reach the last digit.
+_ZOOMS, _MIDDLE = 9, 64
+_LEFT, _RIGHT = (np.linspace(side, -side, 2 * _MIDDLE + 1).clip(0) for side in (1, -1))
+_AROUND = (np.arange(len(_LEFT))[:, None] + [-1, 0, 1]).clip(0, 2 * _MIDDLE)
 
 
-def highest(objective: Callable[[Floats], Floats], grid: Floats) -> tuple[float, float]:
-    """The top of a function and where it is, given rising points that resolve every peak.
+def highest(
+    objective: Callable[[Floats | float, Floats], Floats], cells: Iterable[tuple[float, Floats]]
+) -> tuple[float, float]:
+    """Where ``objective(anchor, offset)`` is highest, given rising offsets that resolve every peak.
 
     All peaks near the highest are refined: the grid may flatter one more than another.
     """
-    values = objective(grid)
-    padded = np.pad(values, 1, constant_values=-1.0)
-    rises = (values > padded[:-2]) & (values >= padded[2:])
-    peaks = np.flatnonzero(rises & (values >= values.max() / 2))
-    points, rows = np.broadcast_to(grid, (len(peaks), len(grid))), np.arange(len(peaks))
+    found = []
+    for anchor, grid in cells:
+        values = objective(anchor, grid)
+        padded = np.concatenate([[-1.0], values, [-1.0]])
+        for peak in np.flatnonzero((values > padded[:-2]) & (values >= padded[2:])).tolist():
+            found.append(
+                [values[peak], anchor, *grid.take([peak - 1, peak, peak + 1], mode="clip")]
+            )
+    table = np.array(found)
+    _, anchors, left, middle, right = table[table[:, 0] >= table[:, 0].max() / 2].T[..., None]
+    rows = np.arange(len(anchors))[:, None]
     for _ in range(_ZOOMS):
-        near = np.clip(peaks[:, None] + np.arange(-1, 2), 0, points.shape[1] - 1)
-        left, middle, right = points[rows[:, None], near].T[..., None]
-        points = middle + np.hstack([(left - middle) * _SPLIT, (right - middle) * _SPLIT[-2::-1]])
-        values = objective(points.ravel()).reshape(points.shape)
+        offsets = middle + (left - middle) * _LEFT + (right - middle) * _RIGHT
+        values = objective(anchors, offsets)
         # A tie stays in the middle, which may be a mean or an atom to the last bit.
-        stays = values[:, len(_SPLIT) - 1] == values.max(axis=1)
-        peaks = np.where(stays, len(_SPLIT) - 1, values.argmax(axis=1))
-    best = values[rows, peaks].argmax()
-    return float(values[best, peaks[best]]), float(points[best, peaks[best]])
+        tops = values.max(axis=1)
+        peaks = np.where(values[:, _MIDDLE] == tops, _MIDDLE, values.argmax(axis=1))
+        left, middle, right = offsets[rows, _AROUND[peaks]].T[..., None]
+    return anchors[tops.argmax()].item(), middle[tops.argmax()].item()
 
 
 def neighbourhoods(means: Floats, deviations: Floats) -> Iterator[tuple[float, Floats]]:
@@ -42,7 +49,7 @@ def neighbourhoods(means: Floats, deviations: Floats) -> Iterator[tuple[float, F
     Offsets keep their digits however narrow the class is, and however far from the origin.
     """
     anchors = np.unique(means)
-    halves = np.pad(np.diff(anchors) / 2, 1)
+    halves = np.concatenate([[0.0], np.diff(anchors) / 2, [0.0]])
     for anchor, left, right in zip(anchors.tolist(), halves[:-1], halves[1:], strict=True):
         lengths = np.append(deviations[means == anchor], [left, right])
         finest = lengths[lengths > 0].min() if lengths.any() else 1.0
