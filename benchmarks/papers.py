@@ -16,6 +16,7 @@ topic = Topic("The papers")
 # These answer a wider question than the formula does, so only the times compare.
 EXACT = Peer("CVXPY, for the exact worst case")
 CHECKS = Floor("`ClassMoments` alone")
+EIGH_AND_SVD = Floor("whitening + `eigh` + `svd`")
 
 
 @topic.race("`cooke.upper_bound`", EXACT, [5])
@@ -46,12 +47,19 @@ def symmetric(rng, d, vertex=False):
     return lambda: job().value, *peers.each_solver(peers.union, [Q])
 
 
-@topic.race("`cooke.symmetric_form`", EIGH, [(2, 400)])
-def symmetric_form(rng, size):
+def whiten_eigh_and_svd(A, covariance):
+    """Proportional covariances leave the axes free, and making them orthogonal takes an SVD."""
+    peers.whiten_and_eigh(A, covariance)
+    np.linalg.svd(covariance)
+
+
+@topic.race("`cooke.symmetric_form`", EIGH_AND_SVD, [(2, 400)], floor=whiten_eigh_and_svd)
+@topic.race("`cooke.symmetric_form`", EIGH, [(2, 400)], floor=peers.whiten_and_eigh)
+def symmetric_form(rng, size, floor):
     means, (covariance, _) = gaussian_pair(rng, size[1])
     return (
         lambda: cooke.symmetric_form(ct.ClassMoments(means, [covariance, 2 * covariance])),
-        partial(peers.whiten_and_eigh, covariance, covariance),
+        partial(floor, covariance, covariance),
     )
 
 

@@ -65,20 +65,19 @@ def cooke_1() -> list[Row]:
 def cooke_2() -> list[Row]:
     """The errors of ``x1 + A1 (x1 - 1.625)**2 + x2**2 / 12 = 1.625``, as A1 varies."""
     classes, rng = cooke_example_1(), np.random.default_rng(0)
-    skewed = (rng.chisquare(FREEDOM, (2, DRAWS, 2)) - FREEDOM) / math.sqrt(2 * FREEDOM)
-    vertex, bend = [1.625, 0], np.diag([1, 0])
-    parabola = Quadratic.about(vertex, np.diag([0, 1 / 12]), [1, 0], 0)
-    square = Quadratic.about(vertex, bend, [0, 0], 0)
-    # The score is linear in A1, so the draws are scored once for all surfaces.
-    parts = []
-    for each, draws in zip(classes.moments, skewed, strict=True):
-        points = each.mean + draws * each.whitening.deviations
-        parts.append((parabola.on_rows(points), square.on_rows(points)))
+    vertex, curvatures = 1.625, _steps(-0.5, 0.5, 200)
+    beyond = []  # of each class's draws, for each surface
+    for each, means in zip(classes.moments, classes.means - [vertex, 0], strict=True):
+        skewed = (rng.chisquare(FREEDOM, (DRAWS, 2)) - FREEDOM) / math.sqrt(2 * FREEDOM)
+        x1, x2 = (
+            m + s * z for m, s, z in zip(means, each.whitening.deviations, skewed.T, strict=True)
+        )
+        # The score rises with A1, so each draw crosses over once.
+        beyond.append(np.sort(-(x1 + x2 * x2 / 12) / (x1 * x1)).searchsorted(curvatures))
 
     rows: list[Row] = []
-    for curvature in _steps(-0.5, 0.5, 200).tolist():
-        q = Quadratic.about(vertex, parabola.A + curvature * bend, [1, 0], 0)
-        first, second = (np.count_nonzero(rest > -curvature * bent) for rest, bent in parts)
+    for curvature, first, second in zip(curvatures.tolist(), *beyond, strict=True):
+        q = Quadratic.about([vertex, 0], np.diag([curvature, 1 / 12]), [1, 0], 0)
         simulated = np.array([first, DRAWS - second]) / DRAWS
         noise = np.sqrt(simulated * (1 - simulated) / DRAWS).tolist()
         row: Row = {"A1": curvature}
@@ -91,8 +90,8 @@ def cooke_2() -> list[Row]:
 
 def cooke_3() -> list[Row]:
     """As `cooke_1`, for the axis through both means and for the log-likelihood ratio."""
-    classes = cooke_example_2()
-    axis = Quadratic(None, cooke.symmetric_form(classes).matrix[0], 0)
+    classes = cooke.symmetric_form(cooke_example_2()).classes
+    axis = Quadratic(None, [1, 0, 0, 0], 0)
     first, second = qda(classes).scores
     balanced = frigyik_gupta.equal_prior_shift(ClassMoments([-2, 2], [1, 3]))
     return [
@@ -104,18 +103,20 @@ def cooke_3() -> list[Row]:
 def _roc(name: str, score: Quadratic, thresholds: Floats, classes: ClassMoments) -> list[Row]:
     rows: list[Row] = []
     for threshold in np.sort(thresholds).tolist():
-        q = Quadratic.about(score.center, score.A, score.gradient, score.value - threshold)
         row: Row = {"score": name, "threshold": threshold}
-        for kind, errors in _errors(q, classes).items():
+        for kind, errors in _errors(score.minus(threshold), classes).items():
             row |= _by_class(f"{kind}_error", errors)
         rows.append(row)
     return rows
 
 
 def _errors(q: Quadratic, classes: ClassMoments) -> dict[str, Floats]:
-    """Each class's error when the second is picked where q is positive."""
-    first, second = classes.moments
-    worst = [cooke.upper_bound(q, first).value, cooke.upper_bound(-q, second).value]
+    """Each class's error when the second is picked where q is positive. All is symmetric."""
+    bends, worst = np.zeros(q.dimension) if q.A is None else q.A.diagonal(), []
+    for sign, each in zip((1, -1), classes.moments, strict=True):
+        value, gradient = q.expand(each.mean)
+        terms = sign * bends, sign * gradient[0], sign * value
+        worst.append(cooke.closed_form(*terms, each.covariance.diagonal()).value)
     return {"gaussian": gaussian_error(q, classes).per_class, "worst": np.array(worst)}
 
 

@@ -9,9 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from cantelli.papers.figures import DRAWS, FREEDOM, Row
-
-# Okabe and Ito's colours, which stay apart for colour-blind readers. Line styles differ too.
-_BLUE, _RED, _GREEN, _SKY = "#0072B2", "#D55E00", "#009E73", "#56B4E9"
+from cantelli.report.plots import GAUSSIAN, SEEN, WORST
 
 _STYLE: dict[Any, Any] = {
     "axes.grid": True,
@@ -19,9 +17,7 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.titlelocation": "left",
     "axes.titlesize": 11,
-    "figure.constrained_layout.h_pad": 0.09,
-    "figure.constrained_layout.use": True,
-    "figure.constrained_layout.w_pad": 0.12,
+    "axes.titley": 1.0,
     "figure.titlesize": 13,
     "figure.titleweight": "bold",
     "grid.color": "0.91",
@@ -40,12 +36,12 @@ def as_png(draw: Callable[[list[Row]], Figure], rows: list[Row]) -> bytes:
 
 
 def frigyik_gupta_1(rows: list[Row]) -> Figure:
-    figure = Figure(figsize=(10, 7.6))
+    figure = _figure(10, 7.6)
     curves: dict[str, dict[str, Any]] = {
-        "upper_bound": {"label": "Upper bound", "color": _RED, "ls": "--"},
-        "exact_worst_case": {"label": "Exact worst case", "color": _SKY, "lw": 5},
+        "upper_bound": {"label": "Upper bound", "color": SEEN, "ls": "--"},
+        "exact_worst_case": {"label": "Exact worst case", "color": WORST, "lw": 5, "alpha": 0.7},
         "lower_bound": {"label": "Lower bound", "color": "black", "lw": 1.1},
-        "gaussian_bayes_error": {"label": "Gaussian classes", "color": _GREEN, "ls": "-."},
+        "gaussian_bayes_error": {"label": "Gaussian classes", "color": GAUSSIAN, "ls": "-."},
     }
     for (plain, log), variance in zip(figure.subplots(2, 2), (1, 5), strict=True):
         panel = [row for row in rows if row["variance_2"] == variance]
@@ -55,6 +51,7 @@ def frigyik_gupta_1(rows: list[Row]) -> Figure:
             axes.set(xlim=(0, 25), xlabel="Mean of class 2", ylabel="Bayes error")
         plain.set(title=f"Variances 1 and {variance}", ylim=(-0.01, 0.52))
         log.set(title="The same, on a log scale", yscale="log", ylim=(1e-8, 1.5))
+        log.minorticks_off()
     return _finish(figure, "Frigyik and Gupta, Fig. 1: the Bayes error given two moments", 4)
 
 
@@ -63,15 +60,15 @@ def cooke_1(rows: list[Row]) -> Figure:
 
 
 def cooke_2(rows: list[Row]) -> Figure:
-    figure = Figure(figsize=(11, 4.8))
+    figure = _figure(11, 4.8)
     panels = {"mean": "Mean of both classes", "1": "Class 1", "2": "Class 2"}
     simulated = f"$\\chi^2_{FREEDOM}$ classes, {DRAWS:,} draws each, with one standard error"
     for axes, (which, title) in zip(figure.subplots(1, 3), panels.items(), strict=True):
-        _line(axes, rows, "A1", f"worst_error_{which}", label="Worst case", color=_RED, lw=2.6)
+        _line(axes, rows, "A1", f"worst_error_{which}", label="Worst case", color=WORST, lw=2.6)
         gaussian = f"gaussian_error_{which}"
-        _line(axes, rows, "A1", gaussian, label="Gaussian classes", color=_BLUE, ls="--")
+        _line(axes, rows, "A1", gaussian, label="Gaussian classes", color=GAUSSIAN, ls="--")
         curve = (_column(rows, name) for name in ("A1", f"chi2_error_{which}", f"chi2_se_{which}"))
-        axes.errorbar(*curve, errorevery=(10, 20), capsize=3, color=_GREEN, lw=1.2, label=simulated)
+        axes.errorbar(*curve, errorevery=(10, 20), capsize=3, color=SEEN, lw=1.2, label=simulated)
         axes.set(title=title, xlabel="$A_1$: hyperbola below 0, ellipse above", yscale="log")
         ticks = [0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1]
         axes.set(xlim=(-0.5, 0.5), ylim=(0.004, 1.15), yticks=ticks, yticklabels=ticks)
@@ -86,11 +83,12 @@ def cooke_3(rows: list[Row]) -> Figure:
 
 
 def _roc(rows: list[Row], title: str) -> Figure:
-    figure = Figure(figsize=(10, 5.6))
+    figure = _figure(10, 5.6)
     whole, corner = figure.subplots(1, 2)
-    for score, color, dashes in (("linear", _BLUE, "-"), ("quadratic", _RED, "--")):
+    kinds = {"gaussian": ("Gaussian", GAUSSIAN, 1.2), "worst": ("worst case", WORST, 2.6)}
+    for score, dashes in (("linear", "-"), ("quadratic", "--")):
         curve = [row for row in rows if row["score"] == score]
-        for kind, name, width in (("gaussian", "Gaussian", 1.2), ("worst", "worst case", 3.0)):
+        for kind, (name, color, width) in kinds.items():
             look = {"label": f"{score.title()}, {name}", "color": color, "ls": dashes, "lw": width}
             for axes in (whole, corner):
                 _line(axes, curve, f"{kind}_error_1", f"{kind}_error_2", **look)
@@ -100,6 +98,16 @@ def _roc(rows: list[Row], title: str) -> Figure:
     for axes in (whole, corner):
         axes.set(xlabel="Error on class 1 (false alarms)", ylabel="Error on class 2 (misses)")
     return _finish(figure, title, 4)
+
+
+def _figure(width: float, height: float) -> Figure:
+    """With margins in inches, as a layout engine would draw everything twice."""
+    figure = Figure(figsize=(width, height))
+    sides = {"left": 0.8 / width, "right": 1 - 0.25 / width}
+    figure.subplots_adjust(
+        **sides, bottom=1 / height, top=1 - 0.75 / height, hspace=0.32, wspace=0.2
+    )
+    return figure
 
 
 def _line(axes: Axes, rows: list[Row], x: str, y: str, **look: Any) -> None:
@@ -113,5 +121,5 @@ def _column(rows: list[Row], name: str) -> list[Any]:
 def _finish(figure: Figure, title: str, columns: int) -> Figure:
     figure.suptitle(title)
     handles, labels = figure.axes[0].get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside lower center", ncols=columns)
+    figure.legend(handles, labels, loc="lower center", ncols=columns)
     return figure
