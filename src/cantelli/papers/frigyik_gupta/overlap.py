@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -54,8 +53,8 @@ class LowerBound:
 def of_two_moments(classes: ClassMoments, objective: Objective, shift: float | None) -> LowerBound:
     means, deviations = classes.means[:, 0], np.sqrt(classes.covariances[:, 0, 0])
 
-    def masses(anchor: Any, offsets: Any) -> Floats:
-        lengths = np.hypot(deviations, np.subtract.outer(anchor, means) + offsets[..., None])
+    def masses(anchor: float, offsets: Floats) -> Floats:
+        lengths = np.hypot(deviations, anchor - means + offsets[..., None])
         shares: Floats = np.divide(deviations, lengths, np.ones_like(lengths), where=lengths > 0)
         return np.square(shares)
 

@@ -1,6 +1,8 @@
 """The global search for the shift. Its objective has kinks, spikes and several peaks."""
 
 from collections.abc import Callable, Iterable, Iterator
+from operator import itemgetter
+from typing import TypeAlias
 
 import numpy as np
 
@@ -9,38 +11,47 @@ from cantelli.model.arrays import Floats
 # Far from a mean, each point of the grid is e**_STEP times as far from it as the one before.
 _STEP = 1 / 16
 
-# Each zoom narrows a bracket 64-fold, so these reach the last digit.
-_ZOOMS, _MIDDLE = 9, 64
+# Each zoom narrows a bracket 32-fold, so these reach the last digit.
+_ZOOMS, _MIDDLE = 11, 32
 _LEFT, _RIGHT = (np.linspace(side, -side, 2 * _MIDDLE + 1).clip(0) for side in (1, -1))
-_AROUND = (np.arange(len(_LEFT))[:, None] + [-1, 0, 1]).clip(0, 2 * _MIDDLE)
+
+# A function's values at offsets from an anchor.
+_Anchored: TypeAlias = Callable[[float, Floats], Floats]
 
 
-def highest(
-    objective: Callable[[Floats | float, Floats], Floats], cells: Iterable[tuple[float, Floats]]
-) -> tuple[float, float]:
-    """Where ``objective(anchor, offset)`` is highest, given rising offsets that resolve every peak.
+def highest(objective: _Anchored, cells: Iterable[tuple[float, Floats]]) -> tuple[float, float]:
+    """The top's anchor and offset, given each anchor's rising offsets, which resolve all peaks.
 
     All peaks near the highest are refined: the grid may flatter one more than another.
     """
-    found = []
+    peaks = []
     for anchor, grid in cells:
         values = objective(anchor, grid)
         padded = np.concatenate([[-1.0], values, [-1.0]])
-        for peak in np.flatnonzero((values > padded[:-2]) & (values >= padded[2:])).tolist():
-            found.append(
-                [values[peak], anchor, *grid.take([peak - 1, peak, peak + 1], mode="clip")]
-            )
-    table = np.array(found)
-    _, anchors, left, middle, right = table[table[:, 0] >= table[:, 0].max() / 2].T[..., None]
-    rows = np.arange(len(anchors))[:, None]
+        rises = np.flatnonzero((values > padded[:-2]) & (values >= padded[2:]))
+        peaks += [(values[index], anchor, _around(grid, index)) for index in rises.tolist()]
+    enough = max(value for value, _, _ in peaks) / 2
+    tops = (_zoomed(objective, anchor, near) for value, anchor, near in peaks if value >= enough)
+    return max(tops, key=itemgetter(0))[1:]
+
+
+def _zoomed(
+    objective: _Anchored, anchor: float, bracket: list[float]
+) -> tuple[float, float, float]:
     for _ in range(_ZOOMS):
-        offsets = middle + (left - middle) * _LEFT + (right - middle) * _RIGHT
-        values = objective(anchors, offsets)
+        left, middle, right = bracket
+        offsets = middle + ((left - middle) * _LEFT + (right - middle) * _RIGHT)
+        values = objective(anchor, offsets)
+        best = int(values.argmax())
         # A tie stays in the middle, which may be a mean or an atom to the last bit.
-        tops = values.max(axis=1)
-        peaks = np.where(values[:, _MIDDLE] == tops, _MIDDLE, values.argmax(axis=1))
-        left, middle, right = offsets[rows, _AROUND[peaks]].T[..., None]
-    return anchors[tops.argmax()].item(), middle[tops.argmax()].item()
+        bracket = _around(offsets, _MIDDLE if values[_MIDDLE] == values[best] else best)
+    return values[best], anchor, bracket[1]
+
+
+def _around(points: Floats, index: int) -> list[float]:
+    return [
+        points.item(each) for each in (max(index - 1, 0), index, min(index + 1, len(points) - 1))
+    ]
 
 
 def neighbourhoods(means: Floats, deviations: Floats) -> Iterator[tuple[float, Floats]]:
