@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 import cantelli as ct
+from cantelli.gaussian.threshold import gaussian_threshold
 from tests import problems
 from tests.oracles import precise
 
@@ -105,3 +106,11 @@ def test_waves_on_the_contour_are_not_stepped_over():
         z, weights = np.polynomial.hermite_e.hermegauss(300)
         expected = weights @ stats.norm.cdf((a[0] * z**2 + b[0] * z + c * scale) / b[1])
         assert standard(a, b, c * scale) == pytest.approx(expected / np.sqrt(2 * np.pi), rel=1e-8)
+
+
+@pytest.mark.parametrize("level", [0, 1e9, 1e17])  # the last is coarser than the score's spread
+def test_a_threshold_is_the_chi_square_quantile_at_any_level(level):
+    score, moments = ct.Quadratic(np.eye(3), np.zeros(3), level), ct.Moments(np.zeros(3), np.eye(3))
+    for rate in 0.9, 0.01, 1e-40:
+        expected = pytest.approx(level + stats.chi2.isf(rate, 3), rel=1e-15, abs=1e-8)
+        assert gaussian_threshold(score, moments, rate) == expected

@@ -5,10 +5,11 @@ import math
 import numpy as np
 from scipy.special import ndtri
 
-from cantelli.gaussian.probability import region_probability
 from cantelli.model.moments import Moments
 from cantelli.model.quadratic import Quadratic
 from cantelli.model.region import Region
+from cantelli.solvers.canonical import canonical_form
+from cantelli.solvers.saddlepoint import gaussian_tail
 
 
 def gaussian_mean_and_sd(score: Quadratic, moments: Moments) -> tuple[float, float]:
@@ -27,8 +28,11 @@ def gaussian_threshold(score: Quadratic, moments: Moments, rate: float) -> float
         return mean - sd * float(ndtri(rate))
     from scipy.optimize import brentq  # slow to load
 
-    def excess(threshold: float) -> float:
-        return region_probability(Region(score.minus(threshold), moments, strict=True)) - rate
+    form = canonical_form(Region(score, moments))
+    centered = form._replace(constant=-float(form.curvature.sum()), stationary=None)
+
+    def excess(level: float) -> float:
+        return gaussian_tail(centered.minus(level), strict=True) - rate
 
     odds = math.sqrt(rate / (1 - rate))  # Cantelli's inequality gives a bracket
-    return float(brentq(excess, mean - sd * odds, mean + sd / odds, xtol=1e-14 * sd, maxiter=2000))
+    return mean + float(brentq(excess, -sd * odds, sd / odds, xtol=1e-14 * sd, maxiter=2000))
