@@ -117,3 +117,19 @@ def test_results_repeat_whatever_the_units_and_order(name, rng):
     assert (error(X) == error(X)).all()
     moved = ((X + 100) * 10 ** rng.uniform(-6, 6, 13))[:, rng.permutation(13)]
     np.testing.assert_allclose(error(moved), error(X), rtol=1e-6)
+
+
+def test_a_notebook_shows_each_class_and_any_sampling():
+    three = ct.ClassMoments([0, 2, 4], [1, 1, 1], labels=["<a>", "b", "c"])
+    shown = ct.gaussian_bayes_error(three)._repr_html_()
+    assert all(each in shown for each in ("&lt;a&gt;", "15.9%", "31.7%", "21.2%", "standard error"))
+    assert "sampled" not in ct.gaussian_bayes_error(ct.ClassMoments([0, 2], [1, 1]))._repr_html_()
+
+
+def test_the_standard_error_is_honest():
+    def miss(size, gap):
+        error = ct.gaussian_bayes_error(ct.ClassMoments(gap * np.eye(size), [np.eye(size)] * size))
+        return (error.value - simplex_error(size, gap)) / error.standard_error
+
+    misses = [miss(size, gap) for size in (3, 4, 5, 6) for gap in (0.5, 2, 5)]
+    assert 0.4 < np.sqrt(np.mean(np.square(misses))) < 2

@@ -32,17 +32,28 @@ class GaussianError:
     value: float
     per_class: Floats
     labels: tuple[Hashable, ...] = field(repr=False)
-    standard_error: float = 0.0
+    priors: Floats = field(repr=False)
+    standard_error: float
 
     def __float__(self) -> float:
         return self.value
 
+    def _repr_html_(self) -> str:
+        from cantelli.report import bounds, html
+
+        return html.fragment(bounds.gaussian_parts(self))
+
 
 def gaussian_error(rule: object, classes: ClassMoments) -> GaussianError:
-    """The error of a rule on Gaussian classes. ``rule`` is as for `worst_case_error`.
+    """The error of a rule on Gaussian classes.
 
     The chance of losing to each rival is exact. Where a class has several, their overlap is
     sampled with a fixed seed, and small errors keep their relative accuracy.
+
+    Parameters
+    ----------
+    rule : a Rule, a fitted estimator, or a Quadratic that picks the second class where positive
+    classes : ClassMoments
 
     Examples
     --------
@@ -107,4 +118,5 @@ def _weighted(errors: list[UnionEstimate], classes: ClassMoments) -> GaussianErr
     # The classes share their points, so their noise is added replicate by replicate.
     departures = classes.priors @ noise / math.sqrt(REPLICATES * (REPLICATES - 1))
     standard_error = math.hypot(*departures.tolist(), classes.priors @ unseen)
-    return GaussianError(float(classes.priors @ values), values, classes.labels, standard_error)
+    value = float(classes.priors @ values)
+    return GaussianError(value, values, classes.labels, classes.priors, standard_error)

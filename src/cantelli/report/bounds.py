@@ -3,6 +3,7 @@
 from typing import Any
 
 from cantelli.decisions.roc import Roc
+from cantelli.gaussian.error import GaussianError
 from cantelli.proofs.bound import ClassBound, ErrorBound
 from cantelli.report.tables import Part, Row, Table
 from cantelli.report.words import area, class_name, level, percent, printable, success
@@ -23,6 +24,16 @@ def error_parts(bound: ClassBound[Any, Any]) -> list[Part]:
         limit = percent(bound.limit(0.95), up=True)
         text += f" They come from a sample, and the approximate 95% upper limit is {limit}."
     return [text, Table("Class", [], ["Prior", "Worst case"], rows)]
+
+
+def gaussian_parts(error: GaussianError) -> list[Part]:
+    classes = zip(error.labels, error.priors, error.per_class, strict=True)
+    rows = [Row([printable(label), percent(prior), percent(own)]) for label, prior, own in classes]
+    rows.append(Row(["All classes", "", percent(error.value)], apart=True))
+    text = "The error if the classes are Gaussian, with the moments taken as exact."
+    if error.standard_error:
+        text += f" It is sampled, with a standard error of {100 * error.standard_error:.1g}%."
+    return [text, Table("Class", [], ["Prior", "If Gaussian"], rows)]
 
 
 def roc_parts(roc: Roc) -> list[Part]:
