@@ -8,9 +8,11 @@ from sklearn import datasets
 import cantelli as ct
 from cantelli.bounds import budget, overlap
 from cantelli.model.arrays import rounding
-from cantelli.solvers import newton
+from cantelli.solvers import newton, packing_system
 from tests import problems
-from tests.oracles import sdp
+from tests.oracles import sdp, set_sums
+from tests.properties import hard
+from tests.properties.accuracy import assert_at_most
 
 
 def solve(means, covariances, priors=None, **options):
@@ -160,6 +162,26 @@ def test_iteration_alone_agrees_with_factoring(rng, monkeypatch):
     bound = solve(*problem, tolerance=1e-5)
     assert bound.upper == pytest.approx(exact.upper, rel=1e-5)
     assert_tight(bound, 2e-5)
+
+
+@pytest.mark.parametrize("singular", [False, True])
+def test_solving_by_class_agrees_with_solving_by_atom(rng, monkeypatch, singular):
+    problem, bounds = problems.many_classes(rng, 7, 2, singular), []
+    for overhead in np.inf, 0:
+        monkeypatch.setattr(packing_system, "_OVERHEAD", overhead)
+        bounds.append(solve(*problem))
+        assert_tight(bounds[-1], 1e-4 if singular else 1e-6)
+    assert bounds[0].upper == pytest.approx(bounds[1].upper, rel=1e-4 if singular else 1e-6)
+
+
+@pytest.mark.parametrize("steps", [5, None])
+@pytest.mark.parametrize("seed", range(10))
+def test_upper_is_what_exact_arithmetic_makes_of_the_certificate(seed, steps):
+    """The search and `verify()` share their sums, so this holds both to something else."""
+    classes, _ = hard.classes(np.random.default_rng(seed), 3 + seed % 3)
+    bound = ct.worst_case_bayes_error(classes, max_steps=steps)
+    lift = rounding(len(bound.certificate[0].axes))
+    assert_at_most(set_sums.proved(bound.certificate, classes, lift), bound.upper)
 
 
 def forged(bound, matrices):

@@ -7,6 +7,7 @@ from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 
 import cantelli as ct
+from cantelli.audits.certificates import error_certificates
 from cantelli.solvers import newton
 from tests import problems
 from tests.oracles import sdp
@@ -98,6 +99,30 @@ def test_a_rival_that_only_touches_is_still_counted():
     rule = ct.Rule([touching, ct.Quadratic(None, 0, 0), ct.Quadratic(None, 1, -3)])
     bound = ct.worst_case_error(rule, ct.ClassMoments([-3, 0, 6], [1, 1, 1]))
     assert 1 / 9 <= bound.per_class[1] <= 0.2 + 1e-9 and bound.verify()
+
+
+@pytest.mark.parametrize("d", [2, 3])
+def test_rivals_that_win_only_ties_share_the_variance(d):
+    """Each touches at one point, 3 from the mean. Chebyshev's 1/9 is less than their 1/5."""
+    points = [3 * np.eye(d)[0], -3 * np.eye(d)[0]]
+    scores = [ct.Quadratic.about(point, -np.eye(d), np.zeros(d), 0) for point in points]
+    rule = ct.Rule([*scores, ct.Quadratic(None, np.zeros(d), 0)])
+    bound = ct.worst_case_error(rule, ct.ClassMoments([*points, np.zeros(d)], [np.eye(d)] * 3))
+    assert bound.per_class[2] == pytest.approx(1 / 9)
+    assert_tight(bound)
+
+
+@pytest.mark.parametrize(("count", "d"), [(3, 5), (8, 8), (8, 2), (6, 1)])
+def test_an_audits_linear_certificates_are_near_the_best(rng, count, d):
+    rule, classes, _ = problem(rng, count, d, curved=False, spread=6)
+    best, rows = ct.worst_case_error(rule, classes), rng.normal(size=(5000, d)) * 20
+    means, atoms = [], np.vstack([np.eye(d), -np.eye(d)]) * d**0.5
+    for index, f in enumerate(error_certificates(rule, classes, rows=100_000)):
+        own = classes.moments[index]
+        assert (f(rows) >= (rule.predict(rows) != index)).all()
+        means.append(f(own.mean + atoms @ own.whitening.factor.T).mean())
+    assert (best.per_class * (1 - 1e-6) <= means).all()
+    assert classes.priors @ means <= 1.01 * best.upper
 
 
 @pytest.mark.parametrize("load", [load_iris, load_wine])

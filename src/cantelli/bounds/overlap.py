@@ -17,7 +17,7 @@ _WORK, _OVERHEAD = 1.5e9, 4000  # for the sets of one size in a whole survey, an
 _FEW = 250  # unknowns, within which every set gets an atom from the start
 _BEAM = 1000
 # Before the gap is this narrow, the risks say little about which sets matter.
-_TELLING = 0.5
+_TELLING = 0.3
 # A set whose risks have this much to spare can do without an atom.
 _IDLE = 0.08
 # A bracket this narrow is beyond what the pairs' own certificates could add to.

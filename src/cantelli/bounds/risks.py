@@ -46,7 +46,8 @@ class Risks:
     def owed(self, risks: Floats, points: Floats) -> Flags:
         """At each point, the classes whose risk is below 1: the set that fails most there."""
         offsets = points - np.column_stack([self.frame.centers, np.zeros(len(risks))])[:, None]
-        return np.unique(np.vecdot(offsets @ risks, offsets).T < 1, axis=0)
+        owed: Flags = np.vecdot(offsets @ risks, offsets).T < 1
+        return owed
 
     def nearest_pairs(self) -> Integers:
         distances = self.sums(self._with_walls(np.eye(self.maps.shape[1]), 1e6)).minima(self._pairs)

@@ -7,15 +7,17 @@ import numpy as np
 
 from cantelli.bounds.region import RegionSolution, embedded
 from cantelli.model.arrays import Floats
-from cantelli.proofs.union_claim import half_space_minima
+from cantelli.model.linalg import invert_lower
 from cantelli.solvers.atoms import part_atoms
 from cantelli.solvers.canonical import Canonical
+from cantelli.solvers.ellipsoid import ellipsoids
 from cantelli.solvers.envelope import Envelope
 from cantelli.solvers.packing import Atoms, Packing
 
 # The share of its distance by which an atom stands clear of the boundary.
 _CLEARANCE = 1e-9
 _SAFETY = 1 + 1e-11
+_ROUGH = 0.3  # the tolerance of the quick certificate that a flat union starts from
 
 
 class _Union:
@@ -57,14 +59,19 @@ class FlatUnion(_Union):
         scaled = mirrors[:, None, 1:] / np.abs(mirrors[:, None, :1])
         freedoms[:, :-1, 1:] = np.eye(size)[:, 1:] - mirrors[..., None] * scaled
         atoms = Atoms(np.ones((count, 1), bool), np.ones(count), points, freedoms)
-        self._packing: Packing | None = Packing(np.eye(size + 1)[None], atoms)
+        identity, guess = np.eye(size + 1), None
+        if ellipsoid := ellipsoids(distances[None], (normals.T @ normals)[None], _ROUGH)[0]:
+            lines = identity[-1] + ellipsoid.slopes[:, None] * self._sides
+            guess = lines.T @ ellipsoid.precision @ lines
+            guess = (guess + guess.T)[None] / 2
+        self._packing: Packing | None = Packing(identity[None], atoms, guess)
 
     def step(self) -> None:
         assert self._packing
         self._packing.step()
         self.promise = self._packing.gap
         for [matrix] in self._packing.lifted():
-            minima, tilts = half_space_minima(np.linalg.cholesky(matrix), self._sides)
+            minima, tilts = _half_space_minima(matrix, self._sides)
             self._offer(matrix * (_SAFETY / minima.min()), tilts / self._norms)
             if minima.min() > 1 - self.promise or np.trace(matrix) > self.upper:
                 break
@@ -124,6 +131,19 @@ class CurvedUnion(_Union):
                 points.append(own @ rotation.T)
                 weights.append(masses)
         return np.vstack(points), np.concatenate(weights)
+
+
+def _half_space_minima(matrix: Floats, sides: Floats) -> tuple[Floats, Floats]:
+    """The least of a definite polynomial on each half-space ``side @ (z, 1) >= 0``.
+
+    Also the a for which it is at least that times ``(1 + a side @ (z, 1))**2``.
+    """
+    scale = matrix.diagonal().max()
+    inverse = invert_lower(np.asarray(np.linalg.cholesky(matrix / scale), np.float64))
+    one, normals = inverse[:, -1], sides @ inverse.T
+    tilts = (-normals @ one / np.maximum(np.vecdot(normals, normals), 1e-300)).clip(0)
+    rests = one + tilts[:, None] * normals
+    return scale / np.maximum(np.vecdot(rests, rests), 1e-300), tilts
 
 
 def _matrix(form: Canonical) -> Floats:

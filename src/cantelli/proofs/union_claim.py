@@ -32,19 +32,6 @@ class ErrorClaim:
         return Span(*(self.priors @ list(map(_attained, self.mistakes, witness))).tolist())
 
 
-def half_space_minima(factor: Floats, sides: Floats) -> tuple[Floats, Floats]:
-    """The least of ``|factor' (z, 1)|**2`` on each half-space ``side @ (z, 1) >= 0``.
-
-    Also the a for which the polynomial is at least that times ``(1 + a side @ (z, 1))**2``.
-    """
-    scale = factor.diagonal().max()
-    inverse = invert_lower(factor / scale)
-    one, normals = inverse[:, -1], sides @ inverse.T
-    tilts = (-normals @ one / np.maximum(np.vecdot(normals, normals), 1e-300)).clip(0)
-    rests = one + tilts[:, None] * normals
-    return scale**2 / np.maximum(np.vecdot(rests, rests), 1e-300), tilts
-
-
 def certified_mean(mistake: Mistake, certificate: Certificate) -> Span:
     rivals = mistake.rivals
     multipliers = [certificate.multiplier] * len(rivals)
@@ -62,11 +49,20 @@ def certified_mean(mistake: Mistake, certificate: Certificate) -> Span:
         factor = require_semidefinite(f, np.full(len(f), PRECISION * mean), "is negative somewhere")
         gradients, values = _sides([mistake.region(rival) for rival in rivals])
         sides = np.column_stack([gradients @ mistake.moments.whitening.factor, values])
-        doubtful = np.flatnonzero(~(half_space_minima(factor, sides)[0] >= 1)).tolist()
+        doubtful = np.flatnonzero(~_covers(factor, sides, np.array(multipliers))).tolist()
     for index in doubtful:
         single = dataclasses.replace(certificate, multiplier=multipliers[index])
         spans += RegionClaim(mistake.region(rivals[index])).certified(single)
     return min(spans)
+
+
+def _covers(factor: Floats, sides: Floats, multipliers: Floats) -> Flags:
+    """Whether ``|factor' (z, 1)|`` is surely at least ``|1 + multiplier q / 2|``, for each q."""
+    with np.errstate(all="ignore"):  # an infinite multiplier is left to the full check
+        lines = multipliers[:, None] * sides / 2 + np.eye(len(factor))[-1]
+        shares = lines @ invert_lower(factor).T
+        covers: Flags = (multipliers >= 0) & (np.vecdot(shares, shares) <= 1)
+    return covers
 
 
 def _attained(mistake: Mistake, witness: Witness) -> Span:

@@ -31,6 +31,9 @@ class Atoms(NamedTuple):
     def only(self, kept: Flags) -> "Atoms":
         return Atoms(self.members[kept], self.gains[kept], self.points[kept], self.freedoms[kept])
 
+    def joined(self, others: "Atoms") -> "Atoms":
+        return Atoms._make(np.concatenate(both) for both in zip(self, others, strict=True))
+
 
 class Packing:
     """Every iterate fits, and so gives a lower bound. `multipliers` are the R, feasible or not.
@@ -39,12 +42,22 @@ class Packing:
     two problems if the multipliers are feasible, as a share of the value.
     """
 
-    def __init__(self, maps: Floats, atoms: Atoms) -> None:
+    atoms: Atoms
+    weights: Floats
+    gap: float
+    _incidence: Incidence
+    _slacks: Floats
+    _is_direct: bool
+
+    def __init__(self, maps: Floats, atoms: Atoms, guess: Floats | None = None) -> None:
+        """A ``guess`` at the best multipliers, if it is good, saves most of the steps."""
         self._maps, self._identity = maps, np.eye(maps.shape[1])
-        self.multipliers = np.tile(self._identity, (len(maps), 1, 1))
-        self._adopt(self._placed(atoms), room=0.5)
+        self.multipliers = np.tile(self._identity, (len(maps), 1, 1)) if guess is None else guess
+        self.multipliers = self._raised(0.02)
+        room, margin = (0.5, 2.0) if guess is None else (0.9, 1.03)
+        self._adopt(self._placed(atoms), room)
         risks = self._risks(self.multipliers)
-        self.multipliers *= (barrier := 2 * (atoms.gains / risks).max())
+        self.multipliers *= (barrier := margin * (atoms.gains / risks).max())
         self.surplus = barrier * risks - atoms.gains
         self._measure()
 
@@ -67,10 +80,9 @@ class Packing:
 
     def exchange(self, kept: Flags, added: Atoms) -> None:
         """Go on with other atoms, from far enough inside that the new ones have room to grow."""
-        self.multipliers = self.multipliers + 0.2 * self._levels[:, None, None] * self._identity
+        self.multipliers = self._raised(0.2)
         old = self.weights[kept]
-        both = zip(self.atoms.only(kept), self._placed(added), strict=True)
-        self._adopt(Atoms(*map(np.concatenate, both)), room=0.15)
+        self._adopt(self.atoms.only(kept).joined(self._placed(added)), room=0.15)
         self.weights[: len(old)] += 0.7 * old
         surplus = self._risks(self.multipliers) - self.atoms.gains
         self.surplus = np.maximum(surplus, 0.03 * self._levels.mean() / self.weights)
@@ -120,12 +132,15 @@ class Packing:
         levels: Floats = self.multipliers.diagonal(axis1=1, axis2=2).mean(axis=1)
         return levels
 
+    def _raised(self, share: float) -> Floats:
+        return self.multipliers + share * self._levels[:, None, None] * self._identity
+
     def _adopt(self, atoms: Atoms, room: float) -> None:
         """Weigh the atoms so that they take equal parts of at most this share of each class."""
         self.atoms, self._incidence, self._is_direct = atoms, Incidence(atoms.members), False
         weights = 1 / self._risks(self._identity)
         fullness = np.linalg.eigvalsh(self._load(atoms.points, weights))[:, -1]
-        self.weights: Floats = room * weights / (atoms.members * fullness).max(axis=1)
+        self.weights = room * weights / (atoms.members * fullness).max(axis=1)
 
     def _risks(self, multipliers: Floats) -> Floats:
         """At each atom, the sum of its classes' risks."""

@@ -8,7 +8,7 @@ from cantelli.solvers.newton import Operator, Preconditioned, factored
 from cantelli.solvers.triangle import triangle
 
 # The class-by-class form loses all its digits near the end, unless each atom resists a little more.
-_DAMPING = 1e-10
+_DAMPING = 5e-12
 _OVERHEAD = 150  # of that form, in unknowns
 
 
