@@ -188,3 +188,24 @@ def test_the_bar_shows_on_a_terminal_only(save, run, rows, monkeypatch, terminal
     monkeypatch.setattr(progress, "_PATIENCE", 0)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     assert ("Summarising" in run("0.csv --label label --output m.json")[2]) == terminal
+
+
+@pytest.mark.filterwarnings("ignore:In .* commonest spelling")
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [(["01", "02"], [1, 2]), (["0.50", "1.00"], ["0.5", "1.0"]), (["1.0", "2.5"], [1.0, 2.5])],
+)
+def test_sites_that_write_the_same_numbers_differently(save, tmp_path, typed, stored):
+    files = save(pd.DataFrame({"a": [0.5, 1, 2, 4], "label": typed * 2}))
+    site = ct.ClassMoments([0, 1], [1, 1], counts=[3, 4], labels=stored, features=["a"])
+    ct.write_moments(site.with_priors("counts"), tmp_path / "site.json")
+    assert ct.summarize([*files, tmp_path / "site.json"], "label").counts.tolist() == [5, 6]
+
+
+def test_numerals_that_may_be_two_classes(save):
+    def sites(*labels):
+        return save(*(pd.DataFrame({"a": [0.5, 1, 2, 4], "label": each * 2}) for each in labels))
+
+    with pytest.raises(ct.InputError, match=r"'1.1', '1.10', which may be one class"):
+        ct.summarize(sites(["1.1", "1.2"], ["1.10", "1.11"]), "label")
+    assert len(ct.summarize(sites(["1.1", "1.10"], ["1.10", "1.1"]), "label")) == 2

@@ -186,8 +186,15 @@ def test_labels_that_look_missing_are_classes(read):
     assert read("a,label\n.5,None\n.7,NA\n.9,null\n").y.tolist() == ["None", "NA", "null"]
 
 
-def test_whole_labels_are_numbers(read):
-    assert read("a,label\n.5,10\n.7,2.0\n.9,+2\n").y.tolist() == [10, 2, 2]
+@pytest.mark.parametrize("form", ["{}", "{:+}", "{:.1f}", "{:.3f}", "{:f}", "{:.18e}"])
+def test_whole_labels_are_numbers(read, form):
+    rows = "".join(f".{at},{form.format(label)}\n" for at, label in enumerate([10, 0, -2]))
+    assert read(f"a,label\n{rows}.9,-0.0\n").y.tolist() == [10, 0, -2, 0]
+
+
+def test_a_whole_label_is_one_class_among_others(read):
+    table = read("a,label\n.1,1\n.2,1.0\n.3,1\n.4,2.5\n.5,1.000\n")
+    assert table.y.tolist() == ["1", "1", "1", "2.5", "1.000"]  # the last may be a thousand
 
 
 @pytest.mark.parametrize("labels", [("1.1", "1.10"), ("01", "1"), ("1", "2.5"), ("FALSE", "TRUE")])

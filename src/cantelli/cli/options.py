@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from cantelli.io.spelling import key
+from cantelli.io.spelling import loosely
 from cantelli.model.arrays import as_names
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.labels import Priors
@@ -42,7 +42,7 @@ def parse_label(
     """The class that an option names, in any case or as any spelling of its number."""
     if text is None:
         return None
-    for spelling in (str, _loosely):
+    for spelling in (str, loosely):
         matches = [label for label in labels if spelling(label) == spelling(text)]
         if len(matches) == 1:
             return matches[0]
@@ -55,10 +55,3 @@ def refuse_unused(reason: str, **options: object) -> None:
         f"--{name.replace('_', '-')}" for name, value in options.items() if value is not None
     ]:
         raise InputError(f"{' and '.join(given)} can't be used {reason}.")
-
-
-def _loosely(label: object) -> float | str:
-    try:
-        return float(str(label))
-    except ValueError:
-        return key(str(label))

@@ -1,14 +1,14 @@
 """Pooling sites: one name for each class and feature, and notes on what was left out."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import Any
 
 from cantelli.io.header import Header
 from cantelli.io.labels import require_few_classes
 from cantelli.io.partial_summary import EMPTY, IDENTIFIER, TEXT, PartialSummary
 from cantelli.io.scan import Request
-from cantelli.io.spelling import fold, key
+from cantelli.io.spelling import fold, key, loosely, meanings
 from cantelli.model.arrays import positions
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import InputError, quoted
@@ -36,7 +36,7 @@ def moments_of(total: PartialSummary, label: str, notes: list[str]) -> ClassMome
     if not order:
         raise InputError(" ".join([f"{total.name} has no column of numbers to summarise.", *notes]))
 
-    common = _common_labels(total.rows, label, notes)
+    common = _common_labels(total.rows, [labels for _, labels, _ in total.files], label, notes)
     require_few_classes(list(dict.fromkeys(common.values())), total.rows.total(), label)
     tallies = merge_tallies(
         {common[own]: tally.reordered(order) if counters else tally}
@@ -44,7 +44,6 @@ def moments_of(total: PartialSummary, label: str, notes: list[str]) -> ClassMome
     )
     rows = _totals(total.rows, common)
     _check_rows_left_out(total, rows, Counter({k: int(v.count) for k, v in tallies.items()}), notes)
-    _note_absent([{common[own] for own in labels} for _, labels, _ in total.files], notes)
     return ClassMoments.from_tallies(tallies, features=[total.features[place] for place in order])
 
 
@@ -78,7 +77,7 @@ def merged(parts: Mapping[str, ClassMoments], notes: list[str]) -> ClassMoments:
         if part.counts is None:
             raise InputError(f"{name} has no counts, and moments can't be merged without them.")
         rows.update(dict(zip(part.labels, part.counts.tolist(), strict=True)))
-    common = _common_labels(rows, "the labels", notes)
+    common = _common_labels(rows, [part.labels for part in parts.values()], "the labels", notes)
     spelling = {key(name): name for name in first.features or ()}
     respelt = []
     for name, part in parts.items():
@@ -90,7 +89,6 @@ def merged(parts: Mapping[str, ClassMoments], notes: list[str]) -> ClassMoments:
             first.features or range(first.dimension), features or range(part.dimension), mismatch
         )
         respelt.append(_renamed(part, common, features))
-    _note_absent([set(part.labels) for part in respelt], notes)
     return ClassMoments.merge(respelt)
 
 
@@ -109,14 +107,46 @@ def _renamed(
 
 
 def _common_labels(
-    rows: Counter[Hashable], name: str, notes: list[str]
+    rows: Counter[Hashable], files: Sequence[Collection[Hashable]], name: str, notes: list[str]
 ) -> dict[Hashable, Hashable]:
-    """One label for each class that the parts spell in several ways, or as text and as a number."""
-    texts = list(map(str, rows))
+    """One label for each class that the files spell in several ways, or as text and as a number."""
+    texts, common = list(map(str, rows)), {label: label for label in rows}
     kinds = {isinstance(label, str) for label in rows}
-    if len(kinds) == 1 and len(set(map(key, texts))) == len(texts):
-        return {label: label for label in rows}
-    return dict(zip(rows, fold(texts, rows.values(), name, notes), strict=True))
+    if len(kinds) > 1 or len(set(meanings(texts).values())) < len(texts):
+        common = dict(zip(rows, fold(texts, rows.values(), name, notes), strict=True))
+    if len(files) < 2:
+        return common
+    usual = _usual_numerals(_totals(rows, common), [{common[own] for own in f} for f in files])
+    common = {own: usual[label] for own, label in common.items()}
+    classes = [{common[own] for own in labels} for labels in files]
+    if absent := set.union(*classes) - set.intersection(*classes):
+        notes.append(
+            f"Not every file has the classes {quoted(sorted(absent, key=str))}. "
+            "Check that the files name their classes alike."
+        )
+    return common
+
+
+def _usual_numerals(
+    rows: Counter[Hashable], files: Sequence[set[Hashable]]
+) -> dict[Hashable, Hashable]:
+    """1.1 and 1.10 are two classes if a file has both, and one if all files list the same ones."""
+    alike: dict[float | str, list[Hashable]] = {}
+    for label, _ in rows.most_common():
+        alike.setdefault(loosely(label), []).append(label)
+    usual: dict[Hashable, Hashable] = {label: label for label in rows}
+    agree = len(alike) > 1 and all(len(labels) == len(alike) for labels in files)
+    for value, labels in alike.items():
+        if isinstance(value, float) and len(labels) > 1:
+            if any(len(own.intersection(labels)) > 1 for own in files):
+                continue
+            if not agree:
+                raise InputError(
+                    f"the files have the labels {quoted(labels)}, which may be one class or "
+                    "several. Spell them alike if they are one, and otherwise rename one."
+                )
+            usual |= dict.fromkeys(labels, labels[0])
+    return usual
 
 
 def _totals(amounts: Mapping[Hashable, Any], common: dict[Hashable, Hashable]) -> Counter[Hashable]:
@@ -148,12 +178,3 @@ def _check_rows_left_out(
         f"{whose} lack a value ({worst}), and a summary can't impute. Leave such columns out"
         f"{' with --drop' * bool(total.files)}, fill them in alike at every site, or use audit."
     )
-
-
-def _note_absent(files: Sequence[set[Hashable]], notes: list[str]) -> None:
-    """A class that only some files have may be another's under a second name."""
-    if files and (absent := set.union(*files) - set.intersection(*files)):
-        notes.append(
-            f"Not every file has the classes {quoted(sorted(absent, key=str))}. "
-            "Check that the files name their classes alike."
-        )

@@ -4,11 +4,15 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import Any
 
 from cantelli.model.errors import quoted
 
-WHOLE = re.compile(r"(?:\+(?!-))?(0|-?[1-9][0-9]{0,17})(?:[.,]0{0,2})?")
+# As programs write whole numbers: 1, 1.0, 1,0 or 1.00e+00. Not 01 or 1E3, which may be codes.
+_WHOLE = re.compile(
+    r"[-+]?(?:(?:0|[1-9][0-9]{0,17})(?:\.0*|,0?0?)?|[0-9](?:\.[0-9]+)?e\+[01][0-9])"
+)
 # As East Asian keyboards type them. To normalise all of the text would make 10² into 102.
 _OTHER_WIDTH = re.compile("[\uff00-\uffef]+")
 
@@ -24,18 +28,42 @@ def key(text: str) -> str:
     return tidy(usual).casefold()
 
 
+def whole_number(text: str) -> int | None:
+    if _WHOLE.fullmatch(text) and (value := Decimal(text.replace(",", "."))) == int(value):
+        return int(value)
+    return None
+
+
+def loosely(label: object) -> float | str:
+    """A label's value if it is a number, or else its `key`."""
+    try:
+        return float(str(label))
+    except ValueError:
+        return key(str(label))
+
+
+def meanings(texts: Iterable[str]) -> dict[str, int | str]:
+    """What the spellings of one label have in common: a whole number, or else their `key`."""
+    keys = {text: key(text) for text in texts}
+    # Beside 500, the point in 1.000 may mark thousands.
+    plain = any(map(str.isdigit, keys.values()))
+    return {
+        text: own if (plain and own.endswith(".000")) or (n := whole_number(own)) is None else n
+        for text, own in keys.items()
+    }
+
+
 def fold(spellings: Sequence[str], counts: Iterable[int], name: str, notes: list[str]) -> list[Any]:
     """What each spelling stands for: the commonest like it; or an integer, if all of them are."""
     texts = [tidy(text) for text in spellings]
-    keys = {text: key(text) for text in texts}
-    wholes = [found[1] for text in texts if (found := WHOLE.fullmatch(keys[text]))]
-    if len(wholes) == len(texts):
-        return list(map(int, wholes))
+    keys = meanings(texts)
+    if all(isinstance(each, int) for each in keys.values()):
+        return [keys[text] for text in texts]
 
     rows: Counter[str] = Counter()
     for text, count in zip(texts, counts, strict=True):
         rows[text] += count
-    commonest: dict[str, str] = {}
+    commonest: dict[int | str, str] = {}
     for text, _ in rows.most_common():
         commonest.setdefault(keys[text], text)
     if len(commonest) == 1:  # the case is all that tells them apart
