@@ -7,6 +7,7 @@ import pytest
 
 import cantelli as ct
 from cantelli.cli import main
+from cantelli.io.published import PublishedRows
 
 TABLE = """feature,class,n,mean,sd
 glucose,control,100,5,0.5
@@ -71,6 +72,15 @@ def test_options_reach_the_library(as_json):
     )
     assert "square root of n" in document.pop("notes")[0]
     assert document == expected.to_dict() and document["direction"] == "below"
+
+
+@pytest.mark.parametrize(("spread", "sd"), [("std err", 2), ("Std. Dev.", 1), ("std", 1)])
+@pytest.mark.parametrize("labels", [["ER+", "ER-"], ["<50", ">50"], ["0.5", "2.5"]])
+def test_the_names_of_a_wide_table_are_split_whole(tmp_path, spread, sd, labels):
+    names = ",".join(f"mean ({spread}) {label},n_{label}" for label in labels)
+    (path := tmp_path / "wide.csv").write_text(f"feature,{names}\nage,70 (1),4,65 (1),4\n")
+    table = PublishedRows(path).select(labels)
+    assert table.means.tolist() == [[70], [65]] and table.sds.tolist() == [[sd], [sd]]
 
 
 def test_a_negative_label_takes_a_prior(as_json):
@@ -162,6 +172,7 @@ def test_tables_as_people_type_them(as_json, table):
         ("class,mean,sd\na,70,4\n", "only one class"),
         ("feature,cases,controls\nage,70 ± 4,65 ± 3\n", "a row for each feature and class"),
         ("feature,mean_a,sd_a,mean_b,se_b\nage,70,4,65,1\n", "deviations or standard errors"),
+        ("Outcome,age_mean,age_sd,bmi_mean,bmi_sd\n0,31,9,30,7\n1,37,9,35,7\n", "features or"),
         ("feature,mean1,sd1,mean2,sd2\nage,70,4,,3\n", "line 2 has no mean for class 2"),
         ("feature,mean_a,sd_a,mean_b,sd_b\nage,70,4,65,x\n", "line 2, column 'sd_a or sd_b'"),
         ("Table 1\nGroup;Mean;SD\nA;1,500;2\n\nB;2;1", "may mark thousands"),

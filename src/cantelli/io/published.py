@@ -185,6 +185,12 @@ def _read(
             if name in header.CLASS_NAMES:
                 return Columns.of(source), header.roles_of(source.names, shown)
             if len(groups := header.groups_of(source.names, shown)) > 1:
+                if name in header.DOUBTFUL_NAMES:
+                    raise InputError(
+                        f"in {shown}, the rows under {source.names[place]!r} may be features or "
+                        f"classes. If the classes are {quoted(groups)}, name that column "
+                        f"'feature'. {header.LAYOUT}"
+                    )
                 notes.append(f"The columns' names give the classes {quoted(groups)}.")
                 return _stacked(Columns.of(source), source.names[place], groups)
     medians = f" {header.MEDIANS}" * header.mentions_medians(failures[0])

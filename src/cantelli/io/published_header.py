@@ -11,6 +11,8 @@ FEATURE_NAMES = (
     *("feature", "variable", "marker", "biomarker", "measure", "measurement", "parameter"),
     *("analyte", "characteristic", "outcome", "test", "gene"),
 )
+# In a table with no class column, these head the classes as often as the features.
+DOUBTFUL_NAMES = ("outcome", "test")
 LAYOUT = (
     "A table needs a row for each feature and class, under the columns feature, class, n, "
     "mean, and sd or se; or a row for each feature, under columns such as feature, mean_a, "
@@ -23,11 +25,13 @@ MEDIANS = (
 
 _MEAN = "(?:mean|average|avg)"
 _CONTRAST = re.compile(r"\b(?:diff|difference|change|ratio)\b")
+# A class keeps the signs that tell it from another, as in ER+ and ER-, <50 or 0.5.
+_WORD = re.compile(r"[<>≤≥]?(?:\d+\.\d+|[^\W_]+)(?:[-+](?![^\W_]|/))?|%")
 _SPREADS = {
-    "sd": "sd|std|(?:st|std|standard) ?dev(?:iation)?",
     "se": "(?:sem?|(?:st|std|standard) ?err(?:or)?)(?: of)?(?: the)?(?: mean)?",
+    "sd": "(?:st|std|standard) ?dev(?:iation)?|sd|std",
 }
-# In this order, as the name of a pair holds that of a spread, and "SE of the mean" a mean's.
+# Longer names come first: "mean SD" holds "SD", "std err" holds "std", "SE of the mean" a mean.
 _FIGURES = {
     **{f"mean {kind}": f"{_MEAN} (?:{names})" for kind, names in _SPREADS.items()},
     **_SPREADS,
@@ -58,7 +62,7 @@ def groups_of(names: Sequence[str], path: str) -> dict[str, dict[str, str]]:
     groups: dict[str, dict[str, str]] = {}
     spellings: dict[str, str] = {}
     for name in (name for name in names if not _role(name)):
-        words = " ".join(re.findall(r"[^\W_]+|%", tidy(name)))
+        words = " ".join(_WORD.findall(tidy(name)))
         for role, figure in _FIGURES.items():
             pattern = rf"(?:{figure})(?: |(?=\d))(.+)|(.+) (?:{figure})"
             if found := re.fullmatch(pattern, words, re.IGNORECASE):
