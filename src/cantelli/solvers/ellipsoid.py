@@ -12,7 +12,7 @@ import numpy as np
 
 from cantelli.model.arrays import Flags, Floats
 
-_MOST_STEPS = 40
+_MOST_STEPS, _WORK = 40, 1e9  # the second cuts the steps from about 70 classes on
 # Margins that depend on each other would give Q no inverse, and hold the slopes where they are.
 _RIDGE, _DECAY = 1e-2, 0.85
 
@@ -40,9 +40,11 @@ def ellipsoids(
     means, identity = np.where(hopeful[:, None], means, 1.0), np.eye(means.shape[1])
     spreads = covariances / _outer(means) * hopeful[:, None, None]
     odds = spreads.diagonal(axis1=1, axis2=2)
-    centers, before = odds / (1 + odds), np.inf  # the means of u
-    weights = np.sqrt(centers + 1e-30)
-    for step in range(_MOST_STEPS):
+    centers = odds / (1 + odds)  # the means of u
+    weights = earlier = np.sqrt(centers + 1e-30)
+    best: list[Ellipsoid | None] = [None] * len(means)
+    least, before = 1.0 * hopeful, np.inf
+    for step in range(max(min(_MOST_STEPS, int(_WORK / spreads.size / len(identity))), 1)):
         moments = _outer(centers) + spreads * _outer(1 - centers)
         ridges = _RIDGE * _DECAY**step * moments.max(axis=(1, 2), keepdims=True) + 1e-30
         # At the best Q, the square root of the moments, scaled by weights, has their squares as
@@ -51,18 +53,22 @@ def ellipsoids(
         values = np.sqrt(np.maximum(values, 1e-14 * values[:, -1:]))
         diagonal = np.vecdot(axes**2, values[:, None])
         precisions = (axes / values[:, None]) @ axes.mT * _outer(np.sqrt(diagonal))
-        weights = diagonal / weights
-        weights = np.maximum(weights, 1e-3 * weights.max(axis=1, keepdims=True))
 
         bounds = (precisions * moments).sum(axis=(1, 2))
-        total = bounds.sum()
-        if step == _MOST_STEPS - 1 or abs(before - total) <= tolerance / 30 * total:
+        for index in np.flatnonzero(bounds < least):
+            least[index] = bounds[index]
+            best[index] = Ellipsoid((1 - centers[index]) / means[index], precisions[index].copy())
+        if abs(before - (total := bounds.sum())) <= tolerance / 30 * total:
             break
-        pulls, before = precisions * spreads, total
+
+        # Without momentum, the weights of margins that hardly matter fall too slowly.
+        better, before = diagonal / weights, total
+        weights, earlier = better * (better / earlier).clip(0.5, 2) ** (step / (step + 3)), better
+        weights = np.maximum(weights, 1e-3 * weights.max(axis=1, keepdims=True))
+        pulls = precisions * spreads
         centers = np.linalg.solve(precisions + pulls, pulls.sum(axis=2, keepdims=True))[..., 0]
         centers = centers.clip(max=1)
-    parts = zip(hopeful & (bounds < 1), (1 - centers) / means, precisions, strict=True)
-    return [Ellipsoid(slopes, precision) if good else None for good, slopes, precision in parts]
+    return best
 
 
 def _outer(vectors: Floats) -> Floats:
