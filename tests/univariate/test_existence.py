@@ -6,6 +6,8 @@ import pytest
 import scipy.special
 
 import cantelli as ct
+from cantelli.model import hankel
+from cantelli.model.polynomial import power_sums
 from cantelli.univariate import MomentSequence, broken_condition, has_measure, representing_measure
 from tests.problems import exact_moments, finite_law, normal_moments
 
@@ -170,6 +172,8 @@ def test_single_precision_counts_as_coarser():
         ([1, 0, 1], {"support": 0}, "pair"),
         ([1, 0, 1], {"support": (0, None)}, "no distribution.*end at 0"),
         ([1, 0, 10**700], {}, "range of floating point"),
+        ([1, 0, 1e-320], {}, "range of floating point"),
+        ([1, 0, 1e300, 0], {}, "range of floating point"),
         ([1] * 1000, {}, "up to order 100"),
     ],
 )
@@ -194,6 +198,18 @@ def test_samples_in_several_blocks(rng):
     samples = rng.normal(size=70_000)
     moments = MomentSequence.from_samples(samples, 4).moments
     assert float(moments[4]) == pytest.approx(np.mean((samples - samples.mean()) ** 4), rel=1e-13)
+
+
+def test_too_many_digits_are_refused_from_the_first_samples(rng, monkeypatch):
+    summed = []
+    monkeypatch.setattr(hankel, "_MOST_WORK", 10**9)
+    monkeypatch.setattr(
+        "cantelli.model.sequence.power_sums", lambda *a: summed.append(len(a[0])) or power_sums(*a)
+    )
+    with pytest.raises(ct.InputError, match=r"too many digits.*order 100"):
+        MomentSequence.from_samples(rng.normal(size=40_000), 100)
+    assert summed == [200]
+    assert MomentSequence.from_samples([1, 2, 3], 100).fixing
 
 
 def test_bad_samples_are_named():

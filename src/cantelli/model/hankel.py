@@ -12,12 +12,15 @@ from itertools import zip_longest
 from operator import mul
 from typing import Literal, NamedTuple, TypeAlias
 
+from cantelli.model.errors import InputError
 from cantelli.model.polynomial import Polynomial
 
 Ratio: TypeAlias = tuple[int, int]
 
 # Computed moments are off by several roundings. A pivot within this many of 0 is taken for 0.
 ROUNDINGS = 16
+# A step costs its entries times the square of their bits. This much takes a second or two.
+_MOST_WORK = 10**12
 
 
 class Breach(NamedTuple):
@@ -67,7 +70,7 @@ def eliminate(moments: list[int], denominator: int, errors: list[float] | None) 
     before, row, minor, norm_before = [0] * len(moments), moments, 1, (1, 1)
     roots = [math.sqrt(each) for each in errors[::2]] if errors else []
     monic_before: list[float] = []
-    monic = [1.0]
+    monic, work = [1.0], 0
 
     while row:
         pivot, scale, noise, norm = row[0], minor * denominator, 0.0, 0.0
@@ -84,6 +87,12 @@ def eliminate(moments: list[int], denominator: int, errors: list[float] | None) 
         if len(row) == 1:
             break
 
+        if (work := work + len(row) * pivot.bit_length() ** 2) > _MOST_WORK:
+            raise InputError(
+                f"these moments have too many digits to be solved exactly at order {order}. "
+                "Use a lower order: samples of floats allow about 50. Samples that are whole "
+                "numbers of their smallest unit allow more."
+            )
         shift = row[1] * minor - before[1] * pivot, pivot * minor
         result.shifts.append(shift)
         if errors:

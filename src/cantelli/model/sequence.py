@@ -57,6 +57,12 @@ class MomentSequence(MomentProblem):
             self._solve()
         if self.errors:
             self.require_precise(self._doubt())
+            vanishes = self.deviation and self.order * math.log2(self.unit) < -1020
+            if vanishes or math.inf in self.errors:  # their rounding is no float
+                raise InputError(
+                    f"moments up to order {self.order} of a variable of size {self.unit:.0e} lie "
+                    "beyond the range of floating point: rescale it, or pass exact moments."
+                )
 
     def _doubt(self) -> float:
         if not self.fixing:
@@ -101,6 +107,8 @@ class MomentSequence(MomentProblem):
                 center = float(samples.mean())
                 sequence = cls(_mean_powers(samples, center, order), center=center, support=support)
         if sequence is None or sequence.fixing:  # floats can't tell; whole numbers can
+            if len(samples) > _BLOCK:  # if a few are too much work, don't wait for the sums of all
+                MomentProblem(_exact_moments(samples[: 2 * order], order))
             sequence = cls(_exact_moments(samples, order), support=support)
         sequence.count = len(samples)
         return sequence

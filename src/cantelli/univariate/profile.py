@@ -41,6 +41,7 @@ def basis_rows(sequence: MomentSequence, points: Floats) -> list[Floats]:
         ]
 
 
+@np.errstate(over="ignore")  # only in points that are beyond reach
 def search_grid(sequences: Iterable[MomentSequence]) -> Floats:
     """Rising points that resolve every peak of every class's largest mass, and all between."""
     centers, widths, marks = [], [], []
