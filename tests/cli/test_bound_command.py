@@ -83,6 +83,11 @@ def test_the_names_of_a_wide_table_are_split_whole(tmp_path, spread, sd, labels)
     assert table.means.tolist() == [[70], [65]] and table.sds.tolist() == [[sd], [sd]]
 
 
+def test_a_title_that_holds_another_name_for_the_class(tmp_path):
+    (path := tmp_path / "t.csv").write_text("Results by class\n\nGroup,mean,sd\nx,5,1\ny,9,2\n")
+    assert PublishedRows(path).labels == ("x", "y")
+
+
 def test_a_negative_label_takes_a_prior(as_json):
     document = as_json("--mean 0 3 --sd 1 1 --labels 1 -1 --priors -1=.9 1=.1 --confidence 0.9")
     assert [each["prior"] for each in document["classes"]] == [0.1, 0.9]
@@ -140,7 +145,7 @@ def test_a_table_gives_the_ranking(as_json):
         "Marker;Group;n;Mean (SE)\nglucose;;;\n;control;100;5 (0,05)\n;disease;64;9 (0,2)\n"
         "HDL;;;\n;control;100;1,5 (0,02)\n;disease;25;-0,5(0,1)\n",
         "feature,n_control,mean_control,sd_control,mean_disease,sd_disease,n_disease,p\n"
-        "glucose,100,5,0.5,9,1.6,64,<0.01\nLipids,,,,,,,\nHDL,100,1.5,0.2,-0.5,0.5,25,0.2\n",
+        "glucose,100,5,0.5,9,1.6,64,<0.01\nStatus,,,,,,,\nHDL,100,1.5,0.2,-0.5,0.5,25,0.2\n",
         "Variable;control mean ± SD;Control n;disease mean ± SD;n (disease);Mean difference\n"
         "glucose;5 ± 0,5;100;9 ± 1,6;64;4\nHDL;1,5 ± 0,2;100;-0,5 ± 0,5;25;-2\n",
     ],

@@ -182,6 +182,8 @@ def _read(
             except NoSuchColumnError as error:
                 failures.append(str(error))
                 continue
+            if sum(map(bool, source.names)) < 2:  # a heading among the rows
+                continue
             if name in header.CLASS_NAMES:
                 return Columns.of(source), header.roles_of(source.names, shown)
             if len(groups := header.groups_of(source.names, shown)) > 1:
