@@ -16,6 +16,8 @@ MOST_LEVELS, MOST_CHOSEN_LEVELS = 20, 1000
 _ROWS_A_LEVEL, _ROWS_A_CHOSEN_LEVEL = 5, 2
 _SENTENCE = 3  # words: a column whose levels are mostly rare sentences is free text
 
+EMPTY, IDENTIFIER = "empty", "identifiers, which can give the label away"
+
 
 def most_spellings(*, chosen: bool) -> int:
     """More are too many levels, even if most are stray spellings."""
@@ -96,7 +98,7 @@ def lay_out(contents: Contents, classes: Integers, notes: list[str]) -> Layout:
     empty = np.flatnonzero(contents.filled == 0).tolist()
     if contents.chosen and (unusable := kept.keys() & empty):
         raise InputError(f"{listed(unusable)} can't be a feature: it holds no values.")
-    leave_out(empty, "empty")
+    leave_out(empty, EMPTY)
     if not contents.chosen:
         leave_out(np.flatnonzero(contents.mostly(Kind.DATE)).tolist(), "dates or times")
         constant = np.compress(stats.low == stats.high, contents.numeric).tolist()
@@ -122,7 +124,7 @@ def lay_out(contents: Contents, classes: Integers, notes: list[str]) -> Layout:
             " Pass a column of subjects as groups, or an array to keep every column.",
         )
         identifiers = [contents.names[column] for column in sorted(kept.keys() & leaks)]
-        leave_out(leaks, "identifiers, which can give the label away", advice)
+        leave_out(leaks, IDENTIFIER, advice)
     if not kept:
         raise InputError(" ".join([f"{origin.name} has no usable feature.", *notes]))
 

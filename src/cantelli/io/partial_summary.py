@@ -9,7 +9,7 @@ import numpy as np
 
 from cantelli.io.cells import Source
 from cantelli.io.contents import Contents
-from cantelli.io.features import levels_of, named_columns, require_no_quantity
+from cantelli.io.features import EMPTY, IDENTIFIER, levels_of, named_columns, require_no_quantity
 from cantelli.io.number_stats import LEAST_ROWS
 from cantelli.io.progress import Advance
 from cantelli.io.scan import Request, Rows, Scan
@@ -23,7 +23,7 @@ MOST_FEATURES = 10_000
 MOST_ENTRIES = 250_000_000  # of all the covariances: 2 GB
 _ROWS_A_CLASS = 256  # in a batch, to repay the work on each class
 
-TEXT, EMPTY, IDENTIFIER = "text or dates", "empty", "identifiers"
+TEXT = "text or dates, which sites might encode differently"
 
 
 @dataclass(frozen=True, eq=False)

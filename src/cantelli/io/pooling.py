@@ -4,21 +4,16 @@ from collections import Counter
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import Any
 
+from cantelli.io.features import EMPTY, IDENTIFIER
 from cantelli.io.header import Header
 from cantelli.io.labels import require_few_classes
-from cantelli.io.partial_summary import EMPTY, IDENTIFIER, TEXT, PartialSummary
+from cantelli.io.partial_summary import TEXT, PartialSummary
 from cantelli.io.scan import Request
 from cantelli.io.spelling import fold, key, loosely, meanings
 from cantelli.model.arrays import positions
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.tally import merge_tallies
-
-_WHY = {
-    TEXT: "text or dates, which sites might encode differently",
-    EMPTY: "empty",
-    IDENTIFIER: "identifiers, which can give the label away",
-}
 
 
 def moments_of(total: PartialSummary, label: str, notes: list[str]) -> ClassMoments:
@@ -27,9 +22,9 @@ def moments_of(total: PartialSummary, label: str, notes: list[str]) -> ClassMome
     notes += total.notes
     counters = [name for name, rows in total.counting.items() if 2 * rows > total.judged]
     left_out = total.left_out | dict.fromkeys(counters, IDENTIFIER)
-    for reason, why in _WHY.items():
+    for reason in TEXT, EMPTY, IDENTIFIER:
         if names := [name for name in left_out if left_out[name] == reason]:
-            notes.append(f"Left out as {why}: {quoted(names, most=30)}.")
+            notes.append(f"Left out as {reason}: {quoted(names, most=30)}.")
     if counters or EMPTY in left_out.values():
         notes.append("To merge with this summary, others must leave out the same columns.")
     order = [place for place, name in enumerate(total.features) if name not in left_out]
