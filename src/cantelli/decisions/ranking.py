@@ -63,7 +63,7 @@ def rank_features(
     (0.977, 0.8)
     """
     check_confidence(confidence)
-    if cutoff not in ("minimax", "youden"):
+    if not isinstance(cutoff, str) or cutoff not in ("minimax", "youden"):
         raise InputError(f"cutoff must be 'minimax' or 'youden'; got {cutoff!r}.")
     table = _as_table(means, sds, counts, features, labels)
     classes, size = table.labels, table.means.shape[1]
@@ -110,7 +110,7 @@ def _as_table(means: Any, sds: Any, counts: Any, features: Any, labels: Any) -> 
     size = centers.shape[1]
     labels = _names(labels, means.index if hasattr(means, "iloc") else None, 2, "labels") or (0, 1)
     features = _names(features, column_names(means), size, "features")
-    if counts is not None and np.ndim(counts) < 2:
+    if counts is not None and np.array(counts, object).ndim < 2:
         counts = per_class(counts, labels, "counts")[:, None].repeat(size, axis=1)
     elif counts is not None:
         counts = _by_class(counts, "counts", like=means)

@@ -71,7 +71,7 @@ def _client(address: str) -> Iterator[Any]:
     connect: Any = distributed.Client
     try:
         client = connect(address, timeout=_PATIENCE, set_as_default=False)
-    except (OSError, ValueError) as error:
+    except (OSError, TypeError, ValueError) as error:
         raise InputError(f"can't reach a Dask scheduler at {address!r}: {error}.") from None
     with client:
         try:

@@ -16,10 +16,17 @@ PathLike: TypeAlias = str | os.PathLike[str]
 STDIN = "-"
 
 
+def path_text(path: object) -> str:
+    text = os.fspath(path) if isinstance(path, os.PathLike) else path
+    if not isinstance(text, str) or "\0" in text:
+        raise InputError(f"a path must be text or a Path, with no null character; got {path!r}.")
+    return text
+
+
 @contextmanager
 def open_file(path: PathLike) -> Iterator[tuple[IO[bytes], str]]:
     """A file that can be read again, and its name for messages. A pipe is first copied."""
-    is_stdin = os.fspath(path) == STDIN
+    is_stdin = path_text(path) == STDIN
     name = "standard input" if is_stdin else os.fspath(path)
     with ExitStack() as stack:
         try:

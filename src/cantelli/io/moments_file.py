@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 
 from cantelli.io.atomic import write_atomically
-from cantelli.io.files import PathLike, first_bytes, open_file
+from cantelli.io.files import PathLike, first_bytes, open_file, path_text
 from cantelli.model.arrays import Floats
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import InputError
@@ -69,8 +69,8 @@ def write_moments(classes: ClassMoments, path: PathLike) -> None:
 
 
 def require_replaceable(path: PathLike) -> None:
-    whole = os.path.abspath(path)  # so that "-" is a file's name
-    if os.path.isfile(path) and os.path.getsize(path) and not is_moments_file(whole):
+    whole = os.path.abspath(path_text(path))  # so that "-" is a file's name
+    if os.path.isfile(whole) and os.path.getsize(whole) and not is_moments_file(whole):
         raise InputError(
             f"{os.fspath(path)!r} exists and is not a moments file. Choose another name."
         )

@@ -60,14 +60,14 @@ def summarize(
     >>> summarize(rows, "sex")["f"].mean
     array([65.])
     """
-    if decimal not in (None, ".", ","):
+    if not isinstance(decimal, str | None) or decimal not in (None, ".", ","):
         raise InputError(f"decimal must be '.' or ','; got {decimal!r}.")
     if hasattr(source, "to_delayed"):
         from cantelli.io.cluster import partitions
 
         source, label = partitions(source, label)
     parts = list(source) if isinstance(source, list | tuple | Iterator) else [source]
-    column = None if label is None else str(label)
+    column, sheet = (None if name is None else str(name) for name in (label, sheet))
     request = Request(column, None, _names(drop), _names(features), decimal, sheet)
     classes, notes = summary_and_notes(parts, request, scheduler)
     for note in notes:
@@ -154,5 +154,7 @@ def _is_path(part: object) -> bool:
     return isinstance(part, str | os.PathLike)
 
 
-def _names(names: Sequence[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(map(str, names))
+def _names(names: Any) -> tuple[str, ...]:
+    if isinstance(names, str) or not np.iterable(names):
+        return () if names is None else (str(names),)
+    return tuple(map(str, names))

@@ -156,7 +156,7 @@ class ClassMoments:
         >>> ClassMoments.merge([north, south]).means.tolist()
         [[2.0], [5.0]]
         """
-        parts = list(parts) if isinstance(parts, Iterable) else []
+        parts = list(parts) if np.iterable(parts) else []
         if not parts or not all(isinstance(part, ClassMoments) for part in parts):
             raise InputError("merge takes a list of one or more ClassMoments.")
         features = parts[0].features
@@ -197,7 +197,7 @@ class ClassMoments:
         require_class_moments(self)
 
     def __getitem__(self, label: Hashable) -> Moments:
-        if label not in self.labels:
+        if not isinstance(label, Hashable) or label not in self.labels:
             raise InputError(f"there is no class {label!r}; the classes are {quoted(self.labels)}.")
         return self.moments[self.labels.index(label)]
 

@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import InputError
 from cantelli.model.labels import Priors, as_priors
@@ -26,7 +28,7 @@ class ClassSequences:
         if hasattr(sequences, "items"):  # a data frame counts too, with a column for each class
             sequences = dict(sequences.items())
         else:
-            sequences = dict(enumerate(sequences if isinstance(sequences, Iterable) else ()))
+            sequences = dict(enumerate(sequences if np.iterable(sequences) else ()))
         if len(sequences) < 2:
             raise InputError(
                 "sequences must hold a MomentSequence for each of two or more classes, "

@@ -29,7 +29,10 @@ def encode(values: ArrayLike, rows: int, what: str) -> tuple[tuple[Hashable, ...
         places, found = column.factorize(use_na_sentinel=False)
         labels, codes = encode(np.asarray(found), len(found), what)
         return labels, codes[places]
-    array = np.asarray(values)
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(f"{what} must hold one value for each row, but holds lists.") from None
     if array.dtype.kind == "U" and not hasattr(values, "dtype"):
         array = np.array(values, object)  # NumPy would have turned NaN and numbers into text
     if array.shape not in ((rows,), (rows, 1)):
@@ -91,7 +94,7 @@ def require_two(labels: Sequence[Hashable], job: str) -> None:
 def positive_index(labels: Sequence[Hashable], positive: Hashable | None) -> int:
     """Which of two classes an alarm stands for. By default it is the second."""
     require_two(labels, "a false-alarm rate")
-    if positive is not None and positive not in labels:
+    if not isinstance(positive, Hashable) or positive not in (None, *labels):
         raise InputError(f"positive must be one of {quoted(labels)}; got {positive!r}.")
     return 1 if positive is None else labels.index(positive)
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cantelli.model.arrays import as_floats
+from cantelli.model.errors import InputError
 
 Number: TypeAlias = Fraction | float
 
@@ -28,10 +29,18 @@ class Polynomial:
     """
 
     def __init__(self, coefficients: Iterable[Number], denominator: int = 1) -> None:
-        numerators, common = over_one_denominator(coefficients)
+        try:
+            numerators, common = over_one_denominator(coefficients)
+            divisor = math.gcd(common * denominator, *numerators) * (
+                denominator // abs(denominator)
+            )
+        except (TypeError, AttributeError, ValueError, ArithmeticError):
+            raise InputError(
+                "a polynomial takes a list of finite ints, floats or Fractions, over a whole "
+                f"number other than 0; got {coefficients!r} over {denominator!r}."
+            ) from None
         while numerators and not numerators[-1]:
             numerators.pop()
-        divisor = math.gcd(common * denominator, *numerators) * (1 if denominator > 0 else -1)
         self.numerators = [each // divisor for each in numerators]
         self.denominator = common * denominator // divisor
 

@@ -46,4 +46,4 @@ class Measure:
                 terms, widest, power = terms * standard, widest * reach, power * variable
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({len(self.weights)} points)"
+        return f"{type(self).__name__}({np.size(self.weights)} points)"

@@ -21,7 +21,7 @@ Shape: TypeAlias = Literal["symmetric", "unimodal", "symmetric-unimodal"]
 
 
 def check_shape(shape: object) -> None:
-    if shape not in get_args(Shape):
+    if not isinstance(shape, str) or shape not in get_args(Shape):
         raise InputError(f"shape must be None or one of {quoted(get_args(Shape))}; got {shape!r}.")
 
 

@@ -48,7 +48,7 @@ def lower_bound(
     >>> round(float(lower_bound(normals)), 4)
     0.3265
     """
-    if form not in ("sum", "min"):
+    if not isinstance(form, str) or form not in ("sum", "min"):
         raise InputError(f"form must be 'sum' or 'min'; got {form!r}.")
     if shift is not None:
         if (point := as_floats(shift, "shift")).size != 1:

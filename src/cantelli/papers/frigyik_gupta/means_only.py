@@ -55,8 +55,10 @@ class MeansOnlyBound:
     def wide_uniforms(self, width: float) -> WideUniforms:
         """Uniform distributions on ``mean +- width * prior``, in one dimension."""
         scale = as_floats(width, "width")
-        if scale.ndim or scale <= 0:
-            raise InputError(f"width must be one positive number; got {width!r}.")
+        if scale.ndim or not scale > 1e-300 * np.abs(self.means).max():
+            raise InputError(
+                f"width must be one positive number, over 1e-300 of the means; got {width!r}."
+            )
         if self.means.shape[1] != 1:
             raise InputError(f"wide_uniforms takes one feature; got {self.means.shape[1]}.")
         reach = np.outer(self.priors, [-1, 1])
