@@ -196,3 +196,33 @@ def test_a_rise_in_the_last_digits_of_a_ridge_counts_beside_a_slope():
     _, bound = solve(A, b, -4, np.zeros(2), np.eye(2))
     exact = precise.worst_probability(A, b, -4, np.zeros(2), np.eye(2))
     assert bound.upper == pytest.approx(exact, rel=1e-6) and bound.verify()
+
+
+@pytest.mark.parametrize("steepness", [1e13, 1e15, 1e17])
+def test_a_slope_along_a_steep_ridge_is_not_lost(steepness):
+    q = ct.Quadratic.about([1, 0], np.diag([-steepness, 0]), [0, 1], -0.5)
+    bound = ct.worst_case_error(q, ct.ClassMoments([[0, 0], [1, 0]], [np.eye(2)] * 2))
+    assert 1 / (1 + 1 + 0.5**2) <= bound.per_class[0] < 0.501 and bound.verify()
+
+
+@pytest.mark.parametrize("height", [0.25, 8])
+def test_a_rise_in_the_last_digits_counts_on_a_ridge_that_clears_zero(height):
+    A, center = -(2.0**42) * np.array([[1, -1], [-1, 1]]) + np.eye(2) / 64, np.array([1, -1]) / 8
+    q = ct.Quadratic.about(center, A, np.zeros(2), height)
+    bound = ct.worst_case_probability(q, ct.Moments([0, 0], np.eye(2)))
+    exact = precise.worst_probability(A, np.zeros(2), height, -center, np.eye(2))
+    assert exact <= bound.upper <= 1.001 * bound.lower and bound.verify()
+
+
+def test_a_ridge_lower_than_its_rounding_keeps_a_witness():
+    q = ct.Quadratic.about([1, 0], np.diag([-1e15, 0.01]), [0, 0], 0.5)
+    bound = ct.worst_case_probability(q, ct.Moments([0, 0], np.eye(2)))
+    assert bound.lower == pytest.approx(0.5) and bound.verify()
+
+
+@pytest.mark.parametrize("tied", [ct.Quadratic(None, [0, 0], 0), ct.Quadratic(None, [0, 1], -5)])
+def test_a_rival_that_only_ties_adds_nothing_to_lower(tied):
+    classes = ct.ClassMoments([[0, 5], [3, 5], [9, 6]], [np.diag([1, 0])] * 3)
+    rule = ct.Rule([ct.Quadratic(None, [0, 0], 0), tied, ct.Quadratic(None, [1, 0], -6)])
+    early, exact = (ct.worst_case_error(rule, classes, max_steps=steps) for steps in (0, None))
+    assert early.lower <= exact.upper < early.upper and early.verify()

@@ -151,3 +151,13 @@ def test_a_class_on_the_peak_of_the_score_can_be_tied():
 def test_detection_refuses_a_percentage():
     with pytest.raises(ct.InputError, match="fraction from 0 to 1; got 5"):
         ct.worst_case_roc(LINE, ct.ClassMoments([0, 5], [1, 1])).detection(5)
+
+
+def test_a_class_on_a_sloping_ridge_of_the_score_can_be_tied():
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        top, root = rng.normal(size=3) * [1, 0.03, 1], np.eye(3) + rng.normal(size=(3, 3)) / 3
+        score = ct.Quadratic.about(top, np.diag([-1e7, -1e14, 0.1]), [0, 0, 1], 0)
+        classes = ct.ClassMoments([np.zeros(3), top], [root @ root.T, np.zeros((3, 3))])
+        tied = ct.worst_case_probability(score, classes[0]).lower
+        assert ct.worst_case_roc(score, classes, points=1).auc <= 1 - tied

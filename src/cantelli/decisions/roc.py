@@ -59,7 +59,7 @@ class _Sides:
             times = sum(norms) / math.hypot(*norms) if is_flat else 2**0.5
             drift = Drift(drift.shift * times, drift.scale)
         both = Canonical(curvature, np.append(first.slope, second.slope), constant)
-        if abs(both.peak()) <= (doubt := SMALL * abs(constant)):  # rounding must not hide a tie
+        if abs(both.crest()[1]) <= (doubt := SMALL * abs(constant)):  # rounding must not hide a tie
             both = both.minus(-2 * doubt)
         return worst_drift(both, drift, strict=False).worst.probability
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from cantelli.model.arrays import EPS, Flags, Floats, rounding
 from cantelli.model.errors import ProofError
+from cantelli.model.linalg import cholesky
 from cantelli.model.region import Region
 from cantelli.proofs.certificate import Certificate
 from cantelli.proofs.checks import PRECISION, Span, require_semidefinite, whitened
@@ -26,7 +27,8 @@ class RegionClaim:
         q, q_slack = self.whitened_q()
         multiplier = certificate.multiplier
         if multiplier == np.inf and self.region.strict:
-            require_semidefinite(-q, q_slack, "says that q is nowhere positive, but it is")
+            if not self.is_nowhere_positive():
+                raise ProofError("the certificate says that q is nowhere positive, but it is.")
             multiplier, one = 0.0, np.zeros_like(f)
         elif 0 <= multiplier < np.inf:
             one = np.diag(np.arange(len(f)) == len(f) - 1).astype(float)
@@ -72,8 +74,18 @@ class RegionClaim:
         typical = distances.sum(axis=0) / max(len(points), 1) + 1e-300
         most = noise(np.abs(moments.mean - q.center) + typical, typical)
         close = np.abs(values) <= slack + most * (distances / typical).max(axis=1, initial=1) ** 2
+        blur = slack.copy()
         slack[close] += noise(points[close] - q.center, distances[close])
-        return np.array([values > slack, values >= -slack])
+        surely, maybe = values > slack, values >= -slack
+        if self.region.strict and maybe.any() and not surely.any() and self.is_nowhere_positive():
+            # Such a boundary has no inside beside it, so a point that ties is out.
+            maybe &= q.on_rows(points) > blur + rounding(0) * q.terms(np.abs(points - q.center)) / 4
+        return np.array([surely, maybe])
+
+    def is_nowhere_positive(self) -> bool:
+        """Whether q is at most 0 wherever the class can be, to within rounding."""
+        q, q_slack = self.whitened_q()
+        return cholesky(np.diag(q_slack + 1e-300) - q) is not None
 
     def _check_at(self, lowest: Floats, f: Floats, multiplier: float) -> None:
         """Where f comes closest to failing, the allowance for rounding must not replace the 1."""

@@ -100,21 +100,23 @@ def canonical_form(region: Region) -> Canonical:
 
     curvature, rotation = region.spectrum()
     form = Canonical(curvature, slope.dot(rotation), constant, rotation)
-    small, sizes = SMALL * terms, np.abs(curvature)
+    small, sizes, doubtful = SMALL * terms, np.abs(curvature), None
     if sizes[sizes.argmin()] <= small:
-        form = _redo_small_terms(form, np.flatnonzero(sizes <= small), region, gradient)
+        form, doubtful = _redo_small_terms(form, np.flatnonzero(sizes <= small), region, gradient)
     if curvature[-1] > small:
         return form
-    return _redo_peak(_redo_ridge(form, curvature < -small, region), region)
+    form = _redo_peak(_redo_ridge(form, curvature < -small, region), region)
+    return form if doubtful is None else _keep_rises(form, doubtful)
 
 
 def _redo_small_terms(
     form: Canonical, small: Integers, region: Region, gradient: Floats
-) -> Canonical:
+) -> tuple[Canonical, Floats]:
     """Recompute small eigenvalues in the features' own units (Rayleigh-Ritz).
 
     ``eigh`` errs by a fraction of the largest eigenvalue. That would drown a feature with
-    a tiny variance, and would turn a flat direction into one that curves up.
+    a tiny variance, and would turn a flat direction into one that curves up. Those that
+    rounding can't tell from 0 become 0, and are returned apart.
     """
     q, moments = region.q, region.moments
     assert q.A is not None and form.rotation is not None
@@ -126,14 +128,13 @@ def _redo_small_terms(
 
     pulls = np.abs(q.A) @ lengths
     terms = np.sum(lengths * pulls, axis=0) + rounding(size) * np.abs(curvature).max()
-    clear = _denoised(bends, terms, size)
+    curvature[small], doubtful = _denoised(bends, terms, size), np.zeros(len(curvature))
+    doubtful[small] = bends - curvature[small]
     tilts = gradient @ axes * 0.5
     terms = np.abs(gradient) @ lengths + np.abs(moments.mean - q.center) @ pulls
     terms += np.abs(slope).max()
-    slope[small] = tilts = np.where(clear == 0, _denoised(tilts, terms, size), tilts)
-    # Beside a slope no tie is at stake, and a doubtful rise that would show is kept: the safe side.
-    curvature[small] = np.where((tilts != 0) & (bends > SMALL * np.abs(tilts)), bends, clear)
-    return Canonical(curvature, slope, form.constant, rotation)
+    slope[small] = np.where(curvature[small] == 0, _denoised(tilts, terms, size), tilts)
+    return Canonical(curvature, slope, form.constant, rotation), doubtful
 
 
 def _redo_ridge(form: Canonical, steep: Flags, region: Region) -> Canonical:
@@ -145,15 +146,23 @@ def _redo_ridge(form: Canonical, steep: Flags, region: Region) -> Canonical:
     point = -form.slope / np.where(steep, form.curvature, np.inf)
     if not 0 < form.slope.dot(point) < -2 * form.constant:  # the region ends far from the top
         return form
-    assert form.rotation is not None
     q, moments, factor = region.q, region.moments, region.moments.whitening.factor
+    assert q.A is not None and form.rotation is not None
     step = factor @ (form.rotation @ point)
     offset = moments.mean - q.center + step
-    if (np.abs(offset) > _FAR * moments.whitening.deviations).any():
-        q, offset = q.recentered(moments.mean), step
-    height, gradient = q.stepped(offset)
-    is_flat = (form.curvature == 0) & (form.slope == 0)
-    slope = np.where(is_flat, 0.0, gradient @ factor @ form.rotation * 0.5)
+    distances = np.abs(offset)
+    if (distances > _FAR * moments.whitening.deviations).any():
+        height, gradient = q.recentered(moments.mean).stepped(step)
+        distances += np.abs(step)
+    else:
+        height, gradient = q.stepped(offset)
+    slope = gradient @ factor @ form.rotation * 0.5
+    # A slope along the ridge shows here, though the steep sides drowned it at the mean.
+    if (flat := (form.curvature == 0) & (form.slope == 0)).any():
+        lengths = np.abs(factor @ form.rotation[:, flat])
+        terms = (np.abs(q.gradient) + 2 * np.abs(q.A) @ distances) @ lengths
+        terms += (np.abs(gradient) @ np.abs(factor)).sum() / SMALL  # the axes' own error
+        slope[flat] = _denoised(slope[flat], terms, q.dimension)
     return form._replace(slope=slope, constant=height).moved(-point)
 
 
@@ -186,6 +195,15 @@ def _redo_peak(form: Canonical, region: Region) -> Canonical:
     if min(first_height, height) > NEAR * abs(form.constant):
         return form  # the doubt came of a far crest, and working back would spoil the constant
     return form._replace(constant=height - float(form.slope.dot(point)), stationary=height)
+
+
+def _keep_rises(form: Canonical, doubtful: Floats) -> Canonical:
+    """A doubtful rise that would show is kept wherever no tie is at stake: the safe side."""
+    if doubtful.max() <= 0 or form.peak() <= 0:
+        return form
+    sizes = np.where(form.slope == 0, abs(form.crest()[1]), np.abs(form.slope))
+    rises = np.where(doubtful > SMALL * sizes, doubtful, 0.0)
+    return form._replace(curvature=form.curvature + rises, stationary=None) if rises.any() else form
 
 
 def _denoised(values: Floats, terms: Floats, size: int) -> Floats:

@@ -139,8 +139,17 @@ class Curved:
                 inner = solve_tail(form.curvature, form.slope, form.constant - margin)
                 if inner is None:
                     return Certain(form).atoms()
-                if inner.probability >= enough or margin < 8 * form.noise:
+                is_last = inner.probability < enough and margin < 8 * form.noise
+                if is_last and _crest_holds(form) > inner.probability:
+                    break  # the margin is higher than the ridge
+                if inner.probability >= enough or is_last:
                     halfway = form._replace(constant=form.constant - margin / 2)
                     return place_atoms(*inner.worst_part(), halfway)
             margin /= 8
         return place_atoms(1.0, form.crest()[0])  # the region has no interior to speak of
+
+
+def _crest_holds(form: Canonical) -> float:
+    """The mass that one atom on the crest can put in the region."""
+    point, height = form.crest()
+    return float(height >= 0) / (1 + float(point @ point))
