@@ -38,3 +38,12 @@ def test_a_class_beyond_the_largest_shift_is_not_called_unbreakable():
 def test_refusals(max_error, message):
     with pytest.raises(ct.InputError, match=message):
         ct.drift_tolerance(CUT, PAIR, max_error)
+
+
+def test_priors_whose_sum_rounds_above_one():
+    drawn = (np.random.default_rng(seed).dirichlet([3, 3]) for seed in range(3000))
+    pairs = (ct.ClassMoments([0, 8], [1, 1], priors=priors) for priors in drawn)
+    classes = next(each for each in pairs if each.priors @ np.ones(2) > 1)
+    rule = ct.rules.lda(classes)
+    drift = ct.Drift(ct.drift_tolerance(rule, classes, 0.99))
+    assert 0.99 - 1e-8 < ct.worst_case_error(rule, classes, drift=drift).upper <= 0.99

@@ -76,7 +76,7 @@ def half_space_bound(margin: Any, shift: Any = 0.0, scale: Any = 1.0) -> Any:
 
 def half_space_margin(bound: float) -> float:
     """The margin at which a half-space has this worst case, without drift."""
-    return math.sqrt((1 - bound) / max(bound, 1e-300))
+    return math.sqrt(max(1 - bound, 0.0) / max(bound, 1e-300))
 
 
 def drift_factor(shift: Any, scale: Any = 1.0) -> Any:

@@ -57,7 +57,7 @@ class OtherMeans(NamedTuple):
         """
         # The mass is raised by enough to make the room that the tail's own terms need.
         mass = tail.probability + 2 * _ROOM * tail.probability * max(len(center) / 100, 1)
-        reach, stakes = half_space_margin(min(mass, 1.0)), 1 / tail.multiplier
+        reach, stakes = half_space_margin(mass), 1 / tail.multiplier
         if not reach:
             return None
         problem = self._replace(room=self.room + _ROOM * min(stakes, -self.form.constant))
