@@ -5,7 +5,7 @@ import pytest
 
 import cantelli as ct
 from cantelli.model.drift import drift_factor
-from cantelli.proofs.drift_certificate import WidenedCertificate
+from cantelli.proofs.drift_certificate import DriftCertificate, WidenedCertificate
 from tests import problems
 from tests.oracles import drift as oracle
 from tests.oracles import sdp
@@ -202,6 +202,16 @@ def test_a_widened_proof_fails_if_a_part_is_changed():
     ):
         with pytest.raises(ct.ProofError, match=message):
             bound.claim.certified((dataclasses.replace(first, **change), *rest))
+
+
+def test_a_region_of_one_point_is_not_proved_by_vanishing_multipliers():
+    q, moments = ct.Quadratic.about([3, 0], -np.eye(2), [0, 0], 0), ct.Moments([0, 0], np.eye(2))
+    bound = ct.worst_case_probability(q, moments, drift=ct.Drift(1))
+    assert bound.upper == pytest.approx(0.2, rel=1e-5) and bound.verify()
+    still = vars(ct.worst_case_probability(q, moments).certificate)
+    parts = {"move": np.zeros(2), "bend": np.zeros((2, 2)), "multipliers": (1e-30, 1e-30)}
+    with pytest.raises(ct.ProofError, match="rounding decides"):
+        bound.claim.certified(DriftCertificate(**still, **parts))
 
 
 def test_a_proof_at_a_mean_that_is_not_the_worst_fails():

@@ -23,15 +23,23 @@ def require_other_means(
     certificate: DriftCertificate, mass: float, grown: Region, radius: float
 ) -> None:
     """The inequality of `DriftCertificate`, as a matrix in ``(u, v, 1)``."""
-    q, q_slack = RegionClaim(grown).whitened_q()
+    claim = RegionClaim(grown)
+    q, q_slack = claim.whitened_q()
     size, multipliers = len(q) - 1, np.array(certificate.multipliers)
-    if certificate.bend.shape != (len(certificate.axes),) * 2 or not multipliers.min() > 0:
-        raise ProofError("the certificate needs a square bend and positive multipliers.")
+    is_square = certificate.bend.shape == (len(certificate.axes),) * 2
+    if not (is_square and len(multipliers) == 2 and multipliers.min() > 0 and mass > 0):
+        raise ProofError("the certificate needs a square bend, two positive multipliers and mass.")
     turn = certificate.axes @ grown.moments.whitening.factor
     bend = turn.T @ (certificate.bend + certificate.bend.T) @ turn / 2
     slack = np.full(size, PRECISION * (abs(bend.trace()) + mass * multipliers[0]))
     require_semidefinite(bend, slack, "has a bend that is negative somewhere")
     require_semidefinite(bend - q[:-1, :-1], slack + q_slack[:-1], "bends less than q")
+    # A q that only touches 0 meets the inequality at any mass, with next to no bend or multiplier.
+    # On a ridge that is nearly flat, a true proof may have as little.
+    if (pull := multipliers[0] + bend.trace() / mass) < 100 * q_slack[-1]:
+        gentlest = -np.linalg.eigvalsh(q[:-1, :-1] + np.diag(q_slack[:-1]))[-1]
+        if pull < 1e-4 * gentlest and claim.is_nowhere_positive():
+            raise ProofError("the certificate's multipliers are so small that rounding decides it.")
 
     mass = min(mass * (1 + PRECISION), 1.0)
     spare = np.diag(np.append(multipliers.repeat(size), -multipliers.sum()))
