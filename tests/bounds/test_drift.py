@@ -303,6 +303,14 @@ def test_a_class_gets_the_best_of_three_relaxations(build, spacing, shift):
     assert bound.upper < 1.1 * bound.lower and bound.verify()
 
 
+def test_rivals_without_variance_can_be_widened():
+    means = [[-9, -45, 37, -42], [-11, 23, -8, -5], [-25, 25, -11, -2], [30, 6, 19, -55]]
+    classes = ct.ClassMoments(
+        means, list(map(np.diag, [[3.5, 0.6, 3, 1.2], *[[0] * 4] * 2, [1] * 4]))
+    )
+    assert ct.worst_case_error(ct.rules.qda(classes), classes, drift=ct.Drift(1)).verify()
+
+
 def test_a_steep_rule_keeps_a_narrow_bracket():
     A, b = np.diag([-3e10, -1e5, 0]), np.array([-3e10, 2e5, 2])
     bound = solve(A, b, -7.5e9 - 1e5 - 3, np.zeros(3), np.eye(3), 0.05)

@@ -42,7 +42,7 @@ class WidenedUnion:
         for _ in range(0 if mistake.is_linear else _MOST_SOLVES):
             if budget.is_spent:
                 break
-            pulls = self._pulls + share * (self._wanted(self._union.witness()) - self._pulls)
+            pulls = (1 - share) * self._pulls + share * self._wanted(self._union.witness())
             union, before = self._solve(pulls, budget), self.probability
             if union.probability < before:
                 self._pulls, self._union = pulls, union
@@ -92,5 +92,7 @@ class WidenedUnion:
         return pulls
 
     def _pull(self, form: Canonical, slope: Floats) -> float:
-        least = form.curvature.max() * (1 + 1e-6) + _ROOM * abs(form.constant) / self._radius**2
-        return max(ball_top(form.curvature, slope, self._radius)[1], float(least))
+        """The multiplier of the best move, kept clear of 0 and of every curvature."""
+        least = float(form.curvature.max(initial=0.0)) * (1 + 1e-6)
+        least += _ROOM * abs(form.constant) / self._radius**2
+        return max(ball_top(form.curvature, slope, self._radius)[1], least)
