@@ -65,6 +65,7 @@ def each_row(change):
         CLEAN.replace("\n", "\n\n,,\n"),
         CLEAN.replace("\n", ",,\n"),
         CLEAN + "\xa0,\t,\xa0\n",
+        CLEAN + "\xa0,\t,\n",
         CLEAN.replace("label", "Label "),
         CLEAN.replace("1200.25", '"1,200.25"'),
         CLEAN.replace("-", "\u2212"),
@@ -74,7 +75,7 @@ def each_row(change):
         "," + each_row(lambda index, row: f"{index * 7},{row}"),
         each_row(lambda index, row: row.upper() if index == 2 else row),
     ],
-    ids=range(19),
+    ids=range(20),
 )
 def test_ways_of_saving(read, text):
     table = read(text)

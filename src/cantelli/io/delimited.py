@@ -170,7 +170,7 @@ class Delimited:
             if self._is_regular(cells := parsed(), piece):
                 chunk = Chunk.of(cells, piece.lines, wanted, as_text)
                 labels = chunk.words[self._label].spellings if self._label in chunk.words else ()
-                if not any(map(str.isspace, labels)):  # or the row may be a blank one
+                if all(map(str.strip, labels)):  # or the row may be a blank one
                     return chunk
         lines, widest = self._checked_lines(piece.text, int(piece.lines[0]))
         filled, cells = lines > 0, pd.DataFrame(columns=range(widest))
