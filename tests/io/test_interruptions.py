@@ -8,6 +8,7 @@ import sys
 import pytest
 
 import cantelli as ct
+from cantelli.cli import main
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends signals")
 
@@ -65,3 +66,11 @@ def test_a_closed_pipe(start, tmp_path):
         process.stdin.close()
         assert process.stderr.read() == b"" and process.wait() == 141
     assert ct.read_moments(tmp_path / "out.json").counts.tolist() == [2, 2]
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_output_on_a_full_disk_is_no_failed_gate(monkeypatch, capsys):
+    with open("/dev/full", "w") as full:
+        monkeypatch.setattr(sys, "stdout", full)
+        assert main(["bound", "--mean", "0", "3", "--sd", "1", "1"]) == 2
+    assert "No space left" in capsys.readouterr().err

@@ -49,7 +49,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
+    except OSError as error:  # on a closed pipe or a full disk
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit flush fails
-        return 141
+        if isinstance(error, BrokenPipeError):
+            return 141
+        tell(f"error: can't finish: {error}.")
+        return 2
     return int(status or 0)
