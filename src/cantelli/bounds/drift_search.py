@@ -9,7 +9,7 @@ have. The value is concave in those, and at its top the polynomials are the best
 import dataclasses
 import math
 from collections.abc import Callable, Sequence
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -28,30 +28,36 @@ _CLIMBS, _MIXTURES = 8, 120
 NARROW = 1e-5  # a gap that is not worth another solve
 
 
-class Solved(Protocol):
-    @property
-    def per_class(self) -> Floats: ...
-    def certificate(self) -> tuple[Certificate, ...]: ...
+S = TypeVar("S")
 
 
-S = TypeVar("S", bound=Solved)
+class _Visit(NamedTuple, Generic[S]):
+    """A solve at one whitened move for each class, and its whitened polynomials."""
+
+    value: float
+    solution: S
+    moves: list[Floats]
+    matrices: list[Floats]
 
 
 class DriftSearch(Generic[S]):
-    """``proof`` gives ``per_class`` and ``upper``. It is None until it beats the given upper."""
+    """Lowers the given ``per_class``. ``proof`` is None until it has.
+
+    ``solve`` takes drifted moments, and gives its solution, their values and their polynomials.
+    """
 
     def __init__(
         self,
-        solve: Callable[[list[Moments]], S],
+        solve: Callable[[list[Moments]], tuple[S, Floats, tuple[Certificate, ...]]],
         classes: Sequence[Moments],
         weights: Floats,
         drift: Drift,
         budget: Budget,
-        upper: float,
+        per_class: Floats,
     ) -> None:
         self._solve, self._classes, self._weights = solve, classes, weights
         self._drift, self._budget, self._highest = drift, budget, 0.0
-        self.upper, self.per_class = upper, weights
+        self.upper, self.per_class = float(weights @ per_class), per_class
         self.proof: tuple[Certificate, ...] | None = None
 
     @property
@@ -66,22 +72,19 @@ class DriftSearch(Generic[S]):
 
     def climb(self, starts: list[list[Floats]]) -> tuple[S, list[Floats]]:
         """The worst solve that is found, and its moves. A start has a whitened move a class."""
-        visits = ((start, self._visit(start)) for start in starts[: 1 if self.is_done else None])
-        moves, (lower, worst, matrices) = max(visits, key=lambda visit: visit[1][0])
-        share = 1.0
+        starts = starts[:1] if self.is_done else starts  # the witness needs one solve
+        worst, share = max(map(self._visit, starts), key=lambda visit: visit.value), 1.0
         for _ in range(_CLIMBS):
             if self.is_done:
                 break
-            pairs = zip(matrices, moves, strict=True)
-            trial = [move + share * (self._uphill(f, move) - move) for f, move in pairs]
-            found = self._visit(trial)
-            if lower <= found[0] <= lower * (1 + NARROW / 10):
+            pairs = zip(worst.matrices, worst.moves, strict=True)
+            found = self._visit(
+                [move + share * (self._uphill(f, move) - move) for f, move in pairs]
+            )
+            if worst.value <= found.value <= worst.value * (1 + NARROW / 10):
                 break
-            if found[0] > lower:
-                moves, (lower, worst, matrices) = trial, found
-            else:
-                share /= 2
-        return worst, moves
+            worst, share = (found, share) if found.value > worst.value else (worst, share / 2)
+        return worst.solution, worst.moves
 
     def mix(self, moves: list[Floats]) -> None:
         """Search the mixtures. A class has columns for its move's spread, then one for its mean."""
@@ -91,7 +94,7 @@ class DriftSearch(Generic[S]):
             if self.is_done:
                 raise StopIteration
             means, spreads = [shift * x[:, -1] for x in point], [shift * x[:, :-1] for x in point]
-            value, _, matrices = self._visit(means, [each @ each.T for each in spreads])
+            value, _, _, matrices = self._visit(means, [each @ each.T for each in spreads])
             gradients = [shift * f[:-1, :-1] @ x for f, x in zip(matrices, point, strict=True)]
             for gradient, f, weight in zip(gradients, matrices, self._weights, strict=True):
                 gradient[:, -1] += f[:-1, -1]
@@ -101,23 +104,21 @@ class DriftSearch(Generic[S]):
         if not self.is_done:
             spreads = [np.eye(len(move)) / math.sqrt(2 * len(move) or 1) for move in moves]
             pairs = zip(spreads, moves, strict=True)
-            ascend(
-                visit, [np.column_stack([each, move / shift]) for each, move in pairs], _MIXTURES
-            )
+            start = [np.column_stack([each, move / shift]) for each, move in pairs]
+            ascend(visit, start, _MIXTURES)
 
-    def _visit(
-        self, moves: list[Floats], spreads: Sequence[Floats | None] = ()
-    ) -> tuple[float, S, list[Floats]]:
+    def _visit(self, moves: list[Floats], spreads: Sequence[Floats | None] = ()) -> _Visit[S]:
         """Solve where the moves have these means and covariances, and keep the best proof."""
         parts = zip(self._classes, moves, spreads or [None] * len(moves), strict=True)
-        solved = self._solve([each.moved(move, self._drift.scale, v) for each, move, v in parts])
-        proof, value = solved.certificate(), float(self._weights @ solved.per_class)
+        moved = [each.moved(move, self._drift.scale, spread) for each, move, spread in parts]
+        solution, values, proof = self._solve(moved)
+        value = float(self._weights @ values)
         # The polynomials pay for what their checks can't tell from 0.
         padded = [dataclasses.replace(f, matrix=with_rounding(f.matrix, 1.5)) for f in proof]
         matrices = list(map(whitened, padded, self._classes))
         self.offer(np.array([self._top(f) for f in matrices]), proof)
         self._highest = max(self._highest, value)
-        return value, solved, matrices
+        return _Visit(value, solution, moves, matrices)
 
     def _top(self, f: Floats) -> float:
         """The mean of a whitened polynomial, at the worst drift for it."""

@@ -64,11 +64,11 @@ class DriftedOverlap:
         """Improve on the pairs' proofs, and return the worst solve."""
         classes, priors = self._classes, self._classes.priors
 
-        def solve(moments: list[Moments]) -> ManyOverlap:
-            return ManyOverlap(with_moments(classes, moments), budget)
+        def solve(moments: list[Moments]) -> tuple[ManyOverlap, Floats, tuple[Certificate, ...]]:
+            overlap = ManyOverlap(with_moments(classes, moments), budget)
+            return overlap, overlap.per_class, overlap.certificate()
 
-        upper = float(priors @ self.per_class)
-        search = DriftSearch(solve, classes.moments, priors, drift, budget, upper)
+        search = DriftSearch(solve, classes.moments, priors, drift, budget, self.per_class)
         guess = 1.0 * (np.arange(len(classes)) != priors.argmax())
         flat = np.zeros((1, classes.dimension))
         pairs = zip(classes.means, guess, strict=True)

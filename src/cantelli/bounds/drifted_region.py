@@ -34,15 +34,8 @@ class DriftedRegion:
         if drifted.proof is None or not len(still.axes):
             return still
         move, (_, bend, multipliers) = moments.whitening.factor @ self.move, drifted.proof
-        return DriftCertificate(
-            moments.mean + move,
-            still.axes,
-            still.matrix,
-            still.multiplier,
-            move=move,
-            bend=bend,
-            multipliers=multipliers,
-        )
+        polynomial = moments.mean + move, still.axes, still.matrix, still.multiplier
+        return DriftCertificate(*polynomial, move=move, bend=bend, multipliers=multipliers)
 
     def witness(self) -> Witness:
         moved = self._region.moments.moved(self.move, self._drift.scale)

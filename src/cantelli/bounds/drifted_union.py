@@ -9,6 +9,7 @@ from cantelli.bounds.drift_search import DriftSearch
 from cantelli.bounds.drifted_region import DriftedRegion
 from cantelli.bounds.union import UnionSolution
 from cantelli.bounds.widened_union import WidenedUnion
+from cantelli.model.arrays import Floats
 from cantelli.model.drift import Drift, drift_factor
 from cantelli.model.moments import Moments
 from cantelli.model.region import Mistake
@@ -33,12 +34,11 @@ class DriftedUnion:
         if self.probability - max(values) <= budget.tolerance * max(values):
             return
 
-        search = DriftSearch(
-            self._solve, [mistake.moments], np.ones(1), drift, budget, self.probability
-        )
+        summed = np.array([self.probability])
+        search = DriftSearch(self._solve, [mistake.moments], np.ones(1), drift, budget, summed)
         worst, moves = search.climb([[self._worst.move]])
-        if worst.union.probability > max(values):
-            self._joint = worst.union
+        if worst.probability > max(values):
+            self._joint = worst
         if not search.is_done and min(values) > 0:  # an empty region can't be widened
             wide = WidenedUnion(mistake, [each.form for each in singles], drift, budget)
             if wide.probability < 1:
@@ -73,14 +73,6 @@ class DriftedUnion:
         mistake = self._mistake
         return [DriftedRegion(mistake.region(rival), self._drift) for rival in mistake.rivals]
 
-    def _solve(self, moments: list[Moments]) -> "_OneClass":
-        moved = dataclasses.replace(self._mistake, moments=moments[0])
-        return _OneClass(UnionSolution(moved, self._budget))
-
-
-class _OneClass:
-    def __init__(self, union: UnionSolution) -> None:
-        self.union, self.per_class = union, np.array([union.probability])
-
-    def certificate(self) -> tuple[Certificate, ...]:
-        return (self.union.certificate(),)
+    def _solve(self, moments: list[Moments]) -> tuple[UnionSolution, Floats, tuple[Certificate]]:
+        union = UnionSolution(dataclasses.replace(self._mistake, moments=moments[0]), self._budget)
+        return union, np.array([union.probability]), (union.certificate(),)

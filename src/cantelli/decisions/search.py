@@ -15,6 +15,7 @@ def last_safe(
 
     The search interpolates Cantelli margins: in those a half-space's bound is a straight line.
     Where that stalls, it bisects. ``precision`` is a share of the margin, or of the point.
+    The caller vouches for ``safe``.
     """
     goal = half_space_margin(most)
 

@@ -53,7 +53,7 @@ def worst_drift(form: Canonical, drift: Drift | None, *, strict: bool) -> Drifte
         return _curved(form, radius)
     norm = math.hypot(*form.slope.tolist())
     move = form.slope / norm * radius
-    moved = form.moved(move)._replace(rotation=None)
+    moved = form.moved(move)
     flat = np.broadcast_to(0.0, (len(move),) * 2)
     proof = Proof(-moved.constant / (2 * norm), flat, (-moved.constant / 2, norm * radius))
     return Drifted(worst_region(moved, strict=False), move, proof)

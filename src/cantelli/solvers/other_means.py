@@ -127,6 +127,7 @@ class OtherMeans(NamedTuple):
         return reach, mixture
 
     def _mixture(self, reach: float, columns: Floats) -> _Mixture:
+        """For this factor of the moments of u, with the best moves and the least bend."""
         curvature, weight = self.form.curvature[:, None], 1 + reach**2
         slopes = np.zeros(columns.shape)
         slopes[:, 0] = self.form.slope
