@@ -178,6 +178,8 @@ def test_a_boundary_beyond_the_range_of_squares():
 def test_a_score_that_overflows_is_refused(A, b, mean, variance):
     with pytest.raises(ct.InputError, match="scale it down"):
         solve(A, b, -1, mean, variance)
+    with pytest.raises(ct.InputError, match="scale it down"):
+        ct.guaranteed_threshold(ct.Quadratic(A, b, -1), ct.Moments(mean, variance), 0.1)
 
 
 @pytest.mark.parametrize("flattest", [-0.1, 0.01])

@@ -26,8 +26,9 @@ class Levels:
     def __init__(self, score: Quadratic, moments: Moments, *, strict: bool = True) -> None:
         self._region, self.moments = Region(score, moments, strict), moments
         moments.require_enough_rows()
-        self.origin = score.expand(moments.mean)[0]
-        self.form = canonical_form(self.above(self.origin))
+        with np.errstate(over="ignore", invalid="ignore"):  # `canonical_form` refuses that
+            self.origin = score.expand(moments.mean)[0]
+        self.form = canonical_form(self.above(self.origin if math.isfinite(self.origin) else 0.0))
 
     def above(self, threshold: float) -> Region:
         return self._region.minus(threshold)
