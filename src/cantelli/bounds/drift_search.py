@@ -26,6 +26,7 @@ from cantelli.solvers.ball import ball_top
 
 _CLIMBS, _MIXTURES = 8, 120
 NARROW = 1e-5  # a gap that is not worth another solve
+_ROUGH = 1e-4  # the tolerance of a second search, where the first one stalls
 
 
 S = TypeVar("S")
@@ -43,12 +44,12 @@ class _Visit(NamedTuple, Generic[S]):
 class DriftSearch(Generic[S]):
     """Lowers the given ``per_class``. ``proof`` is None until it has.
 
-    ``solve`` takes drifted moments, and gives its solution, their values and their polynomials.
+    ``solve`` takes drifted moments and a budget, and gives its solution, their values and their polynomials.
     """
 
     def __init__(
         self,
-        solve: Callable[[list[Moments]], tuple[S, Floats, tuple[Certificate, ...]]],
+        solve: Callable[[list[Moments], Budget], tuple[S, Floats, tuple[Certificate, ...]]],
         classes: Sequence[Moments],
         weights: Floats,
         drift: Drift,
@@ -101,17 +102,22 @@ class DriftSearch(Generic[S]):
                 gradient *= 2 * shift * weight / unit
             return value / unit, gradients
 
-        if not self.is_done:
-            spreads = [np.eye(len(move)) / math.sqrt(2 * len(move) or 1) for move in moves]
-            pairs = zip(spreads, moves, strict=True)
-            start = [np.column_stack([each, move / shift]) for each, move in pairs]
-            ascend(visit, start, _MIXTURES)
+        if self.is_done:
+            return
+        spreads = [np.eye(len(move)) / math.sqrt(2 * len(move) or 1) for move in moves]
+        pairs = zip(spreads, moves, strict=True)
+        start = [np.column_stack([each, move / shift]) for each, move in pairs]
+        ascend(visit, start, _MIXTURES)
+        # At a kink the polynomials jump from side to side. A rough solve gives a blend of them.
+        rough = max(self._budget.tolerance, _ROUGH)
+        self._budget = dataclasses.replace(self._budget, tolerance=rough)
+        ascend(visit, start, _MIXTURES // 2)
 
     def _visit(self, moves: list[Floats], spreads: Sequence[Floats | None] = ()) -> _Visit[S]:
         """Solve where the moves have these means and covariances, and keep the best proof."""
         parts = zip(self._classes, moves, spreads or [None] * len(moves), strict=True)
         moved = [each.moved(move, self._drift.scale, spread) for each, move, spread in parts]
-        solution, values, proof = self._solve(moved)
+        solution, values, proof = self._solve(moved, self._budget)
         value = float(self._weights @ values)
         # The polynomials pay for what their checks can't tell from 0.
         padded = [dataclasses.replace(f, matrix=with_rounding(f.matrix, 1.5)) for f in proof]

@@ -64,7 +64,9 @@ class DriftedOverlap:
         """Improve on the pairs' proofs, and return the worst solve."""
         classes, priors = self._classes, self._classes.priors
 
-        def solve(moments: list[Moments]) -> tuple[ManyOverlap, Floats, tuple[Certificate, ...]]:
+        def solve(
+            moments: list[Moments], budget: Budget
+        ) -> tuple[ManyOverlap, Floats, tuple[Certificate, ...]]:
             overlap = ManyOverlap(with_moments(classes, moments), budget)
             return overlap, overlap.per_class, overlap.certificate()
 

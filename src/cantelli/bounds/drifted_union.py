@@ -73,6 +73,8 @@ class DriftedUnion:
         mistake = self._mistake
         return [DriftedRegion(mistake.region(rival), self._drift) for rival in mistake.rivals]
 
-    def _solve(self, moments: list[Moments]) -> tuple[UnionSolution, Floats, tuple[Certificate]]:
-        union = UnionSolution(dataclasses.replace(self._mistake, moments=moments[0]), self._budget)
+    def _solve(
+        self, moments: list[Moments], budget: Budget
+    ) -> tuple[UnionSolution, Floats, tuple[Certificate]]:
+        union = UnionSolution(dataclasses.replace(self._mistake, moments=moments[0]), budget)
         return union, np.array([union.probability]), (union.certificate(),)
