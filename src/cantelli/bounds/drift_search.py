@@ -44,7 +44,7 @@ class _Visit(NamedTuple, Generic[S]):
 class DriftSearch(Generic[S]):
     """Lowers the given ``per_class``. ``proof`` is None until it has.
 
-    ``solve`` takes drifted moments and a budget, and gives its solution, their values and their polynomials.
+    ``solve`` gives a solution, values and polynomials, for drifted moments and a budget.
     """
 
     def __init__(
