@@ -203,7 +203,7 @@ def test_more_confidence_raises_every_limit(cancer):
         ({"priors": [-1, 2]}, "negative"),
         ({"priors": [0, 1]}, "class 0 has prior 0"),
         ({"groups": np.arange(20) // 5}, "class 0 has only 4 groups"),
-        ({"X": np.arange(20) * 1e-200}, "feature 0 varies on a scale"),
+        ({"X": np.arange(20) * 1e-200}, "feature 'x0' varies on a scale"),
         ({"X": pd.DataFrame({"a": 1.0, "b": ["u"] * 20}), "features": ["a", "b"]}, "column 'b'"),
         ({"confidence": 95}, "confidence"),
         ({"rng": -1}, "seed"),

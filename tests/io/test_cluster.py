@@ -10,6 +10,7 @@ import pytest
 
 import cantelli as ct
 from cantelli.cli import main
+from tests.model.test_threads import blas_threads
 
 dask = pytest.importorskip("dask")
 distributed = pytest.importorskip("distributed")
@@ -32,7 +33,7 @@ def test_collections(rows):
     import dask.array
     import dask.dataframe
 
-    X, y = rows.iloc[:, :3], rows.label.to_numpy(str)
+    X, y, threads = rows.iloc[:, :3], rows.label.to_numpy(str), blas_threads()
     expected = ct.ClassMoments.from_data(X, y)
     frame = dask.dataframe.from_pandas(
         pd.concat([rows, rows.assign(x0=99.0)], ignore_index=True), 18
@@ -42,6 +43,7 @@ def test_collections(rows):
     assert_same(ct.summarize(*arrays), expected)
     parts = [dask.delayed(rows[:500]), dask.delayed(rows[500:])]
     assert_same(ct.summarize(parts, "label"), expected)
+    assert blas_threads() == threads
     with pytest.raises(ct.InputError, match="900 rows, but 899 labels"):
         ct.summarize(arrays[0], arrays[1][1:])
 

@@ -1,5 +1,6 @@
 """Sums over a Dask cluster. Each task is pure, so those of a lost worker are simply run again."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ import pandas as pd
 from cantelli.io.partial_summary import PartialSummary
 from cantelli.io.progress import progress
 from cantelli.model.errors import InputError
+from cantelli.model.threads import one_blas_thread
 
 try:
     import dask
@@ -56,7 +58,8 @@ def tree_sum(
         groups = (level[start : start + _FAN_IN] for start in range(0, len(level), _FAN_IN))
         level = [delayed(reduce)(add, group) for group in groups]
     if scheduler is None:
-        return cast(PartialSummary, level[0].compute())
+        with one_blas_thread(len(parts) >= (os.cpu_count() or 1)):
+            return cast(PartialSummary, level[0].compute())
     with _client(scheduler) as client, progress("Summarising", len(leaves)) as advance:
         # Watching the leaves themselves would keep all their tallies in the workers' memory.
         root, *ticks = client.compute([level[0], *(delayed(bool)(leaf) for leaf in leaves)])

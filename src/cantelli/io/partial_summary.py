@@ -17,7 +17,7 @@ from cantelli.io.spelling import fold, key
 from cantelli.model.arrays import Flags, Floats, Integers, Name, positions
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.tally import Tally, named_features, tally_classes
-from cantelli.model.threads import one_blas_thread
+from cantelli.model.threads import NARROW, one_blas_thread
 
 MOST_FEATURES = 10_000
 MOST_ENTRIES = 250_000_000  # of all the covariances: 2 GB
@@ -121,7 +121,7 @@ def require_room(features: int, classes: int) -> None:
 
 
 def partial_summary(source: Source, request: Request, advance: Advance) -> PartialSummary:
-    with one_blas_thread(len(source.names)):
+    with one_blas_thread(len(source.names) <= NARROW):
         contents, labels, tallies = Scan(source, request).run(_tally, advance)
     origin, names, stats, filled = source.origin, source.names, contents.stats, contents.filled
     notes: list[str] = []

@@ -169,7 +169,7 @@ def tally_in_threads(X: Any, codes: Integers) -> dict[int, Tally]:
     if parts < 2 or width > NARROW:
         return tally_classes(X, codes)
     cuts = [slice(*ends) for ends in pairwise(np.arange(parts + 1) * rows // parts)]
-    with one_blas_thread(width), ThreadPoolExecutor(os.cpu_count()) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(os.cpu_count()) as pool:
         found = pool.map(lambda cut: tally_classes(getattr(X, "iloc", X)[cut], codes[cut]), cuts)
         return merge_tallies(found)
 
