@@ -16,6 +16,11 @@ FRAME = pd.DataFrame({"a": [0.5, 1, 2, 4], "label": [0, 0, 1, 1]})
     ("call", "message"),
     [
         (lambda: TWO[ARRAY], "no class"),
+        (lambda: ct.Drift(10**400), "shift must"),
+        (lambda: ct.Moments(0, 1, count=10**400), "count must"),
+        (lambda: ct.ClassMoments([0, 3], [1, 5], labels=np.array(1.0)), "labels must"),
+        (lambda: ct.worst_case_bayes_error(TWO, time_limit=ARRAY), "time_limit must"),
+        (lambda: ct.audit_scores(ARRAY, [0, 1], positive=1, threshold=1, order=ARRAY), "order m"),
         (lambda: ct.ClassMoments.merge(np.array(1.0)), "merge takes"),
         (lambda: ct.ClassMoments.from_data(ARRAY, RAGGED), "y must hold"),
         (lambda: ct.rank_features([0, 3], [1, 1], cutoff=ARRAY), "cutoff must"),

@@ -100,7 +100,7 @@ def audit_score_table(
 
 
 def _assumption(order: object, shape: object) -> str:
-    if order not in _ORDERS or not isinstance(order, int | np.integer):
+    if not isinstance(order, int | np.integer) or order not in _ORDERS:
         raise InputError(f"order must be 2, 4 or 6; got {order!r}.")
     if shape is None:
         return "score moments" + f" to order {order}" * (order != 2)

@@ -9,6 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
+from cantelli.model.arrays import as_number
 from cantelli.model.errors import InputError
 
 _MOST_STEPS = 400
@@ -44,10 +45,11 @@ class Budget:
     def __post_init__(self) -> None:
         for name, value, kind, wanted in (
             ("tolerance", self.tolerance, numbers.Real, "a share of the value"),
-            ("time_limit", self.time_limit or 0, numbers.Real, "None or a number of seconds"),
-            ("max_steps", self.max_steps or 0, numbers.Integral, "None or a whole number"),
+            ("time_limit", self.time_limit, numbers.Real, "None or a number of seconds"),
+            ("max_steps", self.max_steps, numbers.Integral, "None or a whole number"),
         ):
-            if not (isinstance(value, kind) and float(value) >= 0):
+            is_unset = value is None and name != "tolerance"
+            if not (is_unset or (isinstance(value, kind) and as_number(value) >= 0)):
                 raise InputError(f"{name} must be {wanted}, 0 or more; got {value!r}.")
 
     @property

@@ -1,6 +1,5 @@
 """The minimax probability machine as a scikit-learn classifier."""
 
-import numbers
 import warnings
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
@@ -19,7 +18,7 @@ from cantelli.estimator.duels import Duels, Goal, fit_duels, vote
 from cantelli.estimator.held_out import Evidence, Limits, judge
 from cantelli.estimator.training import NEVER_OUT, Rows, deal, trainings
 from cantelli.limits.binomial import check_confidence
-from cantelli.model.arrays import Flags, Floats, Integers, as_floats, column_names
+from cantelli.model.arrays import Flags, Floats, Integers, as_floats, as_number, column_names
 from cantelli.model.drift import half_space_margin
 from cantelli.model.errors import InputError
 from cantelli.model.labels import encode, positive_index, require_classes
@@ -176,7 +175,7 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _intensity(self) -> float | None:
         if isinstance(self.shrinkage, str) and self.shrinkage == "auto":
             return None
-        if isinstance(self.shrinkage, numbers.Real) and 0 <= float(self.shrinkage) <= 1:
+        if 0 <= as_number(self.shrinkage) <= 1:
             return float(self.shrinkage)
         raise InputError(f"shrinkage must be 'auto' or from 0 to 1; got {self.shrinkage!r}.")
 

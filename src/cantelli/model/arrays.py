@@ -42,20 +42,28 @@ def as_floats(values: ArrayLike, what: str, *, ndim: int = 0) -> Floats:
     return array
 
 
+def as_number(value: Any) -> float:
+    """One real number as a float. Anything else is NaN, which lies in no range."""
+    try:
+        return float(value) if isinstance(value, numbers.Real) else math.nan
+    except OverflowError:
+        return math.nan
+
+
 def as_count(count: object, what: str) -> int:
-    if not (isinstance(count, numbers.Real) and float(count).is_integer() and float(count) >= 1):
+    if not ((number := as_number(count)).is_integer() and number >= 1):
         raise InputError(f"{what} must be a whole number of rows, 1 or more; got {count!r}.")
-    return int(float(count))
+    return int(number)
 
 
 def as_rate(rate: object, name: str) -> float:
-    if not (isinstance(rate, numbers.Real) and 0 < float(rate) < 1):
+    if not 0 < (number := as_number(rate)) < 1:
         raise InputError(
             f"{name} must be a fraction between 0 and 1, such as 0.01 for 1%; got {rate!r}."
         )
-    if float(rate) < LEAST_RATE:
+    if number < LEAST_RATE:
         raise InputError(f"{name} must be at least {LEAST_RATE:g}; got {rate!r}.")
-    return float(rate)
+    return number
 
 
 def as_rows(X: ArrayLike, *, width: int | None = None, gaps: bool = False) -> Floats:
@@ -103,7 +111,7 @@ def column_names(X: Any) -> tuple[str, ...] | None:
 
 def as_names(names: Iterable[Name], count: int, what: str) -> tuple[Name, ...]:
     """Return ``count`` distinct names as plain Python values."""
-    if isinstance(names, str) or not isinstance(names, Iterable):
+    if isinstance(names, str) or not np.iterable(names):
         raise InputError(f"{what} must be a list of {count} names; got {names!r}.")
     plain: tuple[Any, ...] = tuple(n.item() if isinstance(n, np.generic) else n for n in names)
     if len(plain) != count:

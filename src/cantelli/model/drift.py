@@ -2,14 +2,13 @@
 
 import copy
 import math
-import numbers
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from cantelli.model.arrays import Floats
+from cantelli.model.arrays import Floats, as_number
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import InputError
 from cantelli.model.moments import Moments
@@ -49,7 +48,7 @@ class Drift:
             ("scale", 1, "how many times the standard deviations may grow"),
         ):
             value = getattr(self, name)
-            if not (isinstance(value, numbers.Real) and least <= float(value) <= LARGEST_DRIFT):
+            if not least <= as_number(value) <= LARGEST_DRIFT:
                 raise InputError(
                     f"{name} must be {meaning}, from {least} to {LARGEST_DRIFT:g}; got {value!r}."
                 )

@@ -37,7 +37,7 @@ class Rule:
         labels: Iterable[Hashable] | None = None,
         features: Iterable[str] | None = None,
     ) -> None:
-        self.scores = tuple(scores) if isinstance(scores, Iterable) else ()
+        self.scores = tuple(scores) if np.iterable(scores) else ()
         size = len(self.scores)
         if size < 2 or not all(isinstance(score, Quadratic) for score in self.scores):
             raise InputError("scores must hold one Quadratic for each of two or more classes.")
