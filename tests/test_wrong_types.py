@@ -9,6 +9,7 @@ from cantelli.papers import frigyik_gupta
 
 TWO = ct.ClassMoments([0, 3], [1, 5])
 ARRAY, RAGGED = np.array([1.0, 2.0]), [[1], [1, 2]]
+SCORED = range(10), [0, 1] * 5
 FRAME = pd.DataFrame({"a": [0.5, 1, 2, 4], "label": [0, 0, 1, 1]})
 
 
@@ -20,7 +21,7 @@ FRAME = pd.DataFrame({"a": [0.5, 1, 2, 4], "label": [0, 0, 1, 1]})
         (lambda: ct.Moments(0, 1, count=10**400), "count must"),
         (lambda: ct.ClassMoments([0, 3], [1, 5], labels=np.array(1.0)), "labels must"),
         (lambda: ct.worst_case_bayes_error(TWO, time_limit=ARRAY), "time_limit must"),
-        (lambda: ct.audit_scores(ARRAY, [0, 1], positive=1, threshold=1, order=ARRAY), "order m"),
+        (lambda: ct.audit_scores(*SCORED, positive=1, threshold=1, order=ARRAY), "order must"),
         (lambda: ct.ClassMoments.merge(np.array(1.0)), "merge takes"),
         (lambda: ct.ClassMoments.from_data(ARRAY, RAGGED), "y must hold"),
         (lambda: ct.rank_features([0, 3], [1, 1], cutoff=ARRAY), "cutoff must"),

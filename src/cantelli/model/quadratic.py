@@ -128,8 +128,10 @@ class Quadratic:
         return lowered
 
     def __neg__(self) -> "Quadratic":
-        A = None if self.A is None else -self.A
-        return Quadratic.about(self.center, A, -self.gradient, -self.value)
+        negated = copy.copy(self)
+        negated.A = None if self.A is None else -self.A
+        negated.gradient, negated.value = -self.gradient, -self.value
+        return negated
 
     def __sub__(self, other: "Quadratic") -> "Quadratic":
         """The difference, held about whichever center costs fewer digits to move to."""
