@@ -11,14 +11,19 @@ class Leads:
 
     def __init__(self, classes: int) -> None:
         self._sums = np.zeros((3, classes, classes))
+        # The sums are in units of the largest lead so far, in which any square fits a float.
+        self._units = np.full((classes, classes), 1e-300)
         self._values: list[list[Floats]] = [[], []]
 
     def add(self, code: int, leads: Floats) -> None:
         """``leads`` has a column for each class, of which the rows' own is 0."""
+        units = np.maximum(self._units[code], np.abs(leads).max(axis=0, initial=0.0))
+        self._sums[:, code] *= (self._units[code] / units) ** np.arange(3)[:, None]
+        self._units[code], scaled = units, leads / units
         counts, sums, squares = self._sums[:, code]
         counts += len(leads)
-        sums += leads.sum(axis=0)
-        squares += np.einsum("ij,ij->j", leads, leads)
+        sums += scaled.sum(axis=0)
+        squares += np.einsum("ij,ij->j", scaled, scaled)
         if leads.shape[1] == 2:
             self._values[code].append(leads[:, 1 - code].copy())
 
