@@ -7,7 +7,9 @@ from sklearn.datasets import load_wine
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import cantelli as ct
+from cantelli.audits.evidence import Judge
 from cantelli.audits.folds import assign_folds, require_training
+from cantelli.audits.leads import Leads
 from tests import problems
 from tests.audits.test_audit import is_uninformative, numbers
 
@@ -175,3 +177,31 @@ def test_the_confusion_table_has_cantellis_bound_for_each_rival(name, rng):
     table = ct.audit(X, y, model=LinearDiscriminantAnalysis())[name].leads.confusion
     near, far = 1 / 10, 1 / 37
     np.testing.assert_allclose(table, [[0, near, far], [near, 0, near], [far, near, 0]], rtol=0.12)
+
+
+@pytest.mark.parametrize("offset", [0.0, 1e3, 1e9])
+@pytest.mark.parametrize("ulps", [1, 2, 5, 1e15])
+def test_a_lead_that_is_made_of_rounding_certifies_nothing(offset, ulps, rng):
+    """Two scores differ only in their last digits, and the solver takes their exact difference."""
+    for _ in range(3):
+        gradient = rng.normal(size=2)
+        twin = gradient * (1 + ulps * 2.0**-52 * rng.choice([-1, 1], 2))
+        means = offset + rng.normal(size=(3, 2))
+        scores = [ct.Quadratic(None, b, -b @ means[0]) for b in (gradient, twin)]
+        scores[0] = scores[0].minus(-ulps * np.spacing(abs(scores[0].value)))
+        rule = ct.Rule([*scores, ct.Quadratic(None, [0, 0], -1e3)])
+        classes = ct.ClassMoments(means, [np.eye(2)] * 3)
+        bound, judge = ct.worst_case_error(rule, classes, max_steps=0), Judge(rule, classes, 100)
+        rows = 2**0.5 * np.vstack([np.eye(2), -np.eye(2)])  # with mean 0 and covariance I
+        for code, mean in enumerate(means):
+            height = judge(mean + rows, code).evidence.mean()
+            assert height >= bound.confusion[code].max() * (1 - 1e-6)
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1.0, 1e306])
+def test_the_confusion_table_takes_leads_of_any_size(unit):
+    leads = Leads(3)
+    for code in range(3):
+        for values in [1.0, 3.0], [], [5.0, 7.0]:  # a mean of 4 and a variance of 5
+            leads.add(code, np.outer(values, np.arange(3) != code) * unit)
+    np.testing.assert_allclose(leads.confusion, 5 / 21 * (1 - np.eye(3)))

@@ -7,7 +7,8 @@ from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 
 import cantelli as ct
-from cantelli.audits.certificates import error_certificates
+from cantelli.audits.certificates import linear_certificates
+from cantelli.rules.linear_scores import LeadMoments
 from cantelli.solvers import newton
 from tests import problems
 from tests.oracles import sdp
@@ -117,7 +118,8 @@ def test_an_audits_linear_certificates_are_near_the_best(rng, count, d):
     rule, classes, _ = problem(rng, count, d, curved=False, spread=6)
     best, rows = ct.worst_case_error(rule, classes), rng.normal(size=(5000, d)) * 20
     means, atoms = [], np.vstack([np.eye(d), -np.eye(d)]) * d**0.5
-    for index, f in enumerate(error_certificates(rule, classes, rows=100_000)):
+    leads = LeadMoments.of(rule.scores, classes)
+    for index, f in enumerate(linear_certificates(leads, classes, rows=100_000)):
         own = classes.moments[index]
         assert (f(rows) >= (rule.predict(rows) != index)).all()
         means.append(f(own.mean + atoms @ own.whitening.factor.T).mean())

@@ -18,7 +18,7 @@ from cantelli.model.class_moments import ClassMoments
 from cantelli.model.rule import Rule
 from cantelli.proofs.certificate import Certificate
 from cantelli.rules.discriminant import pooled_root
-from cantelli.rules.linear_scores import Leads
+from cantelli.rules.linear_scores import LeadMoments
 from cantelli.solvers.ellipsoid import Ellipsoid, ellipsoids
 
 # In many dimensions the last steps cost as much as all before them, and gain under 1%.
@@ -34,13 +34,16 @@ _WIDEST = 100
 Height: TypeAlias = Callable[[Floats], Floats]
 
 
-def error_certificates(rule: Rule, training: ClassMoments, rows: int) -> Sequence[Height]:
+def linear_certificates(leads: LeadMoments, training: ClassMoments, rows: int) -> Sequence[Height]:
+    """For each class, a function that is at least 1 wherever a linear rule misses it."""
+    found = ellipsoids(leads.means, leads.covariances, _tolerance(rows))
+    parts = zip(found, training.means, leads.normals, leads.means, strict=True)
+    return [partial(_on_leads, *each) for each in parts]
+
+
+def quadratic_certificates(rule: Rule, training: ClassMoments, rows: int) -> Sequence[Height]:
     """For each class, a function that is at least 1 wherever the rule misses it."""
     size, dimension, tolerance = len(training), training.dimension, _tolerance(rows)
-    if rule.is_linear:
-        normals, means, covariances = Leads.of(rule.scores, training)
-        parts = ellipsoids(means, covariances, tolerance), training.means, normals, means
-        return [partial(_on_leads, *each) for each in zip(*parts, strict=True)]
     steps = _STEPS if dimension <= _SMALL else _WIDE_STEPS
     steps *= dimension <= _WIDEST and _affordable(size, dimension)
     bound = worst_case_error(rule, training, tolerance=tolerance, max_steps=steps, progress=False)

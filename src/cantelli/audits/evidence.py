@@ -11,13 +11,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cantelli.audits.certificates import bayes_risks, error_certificates
+from cantelli.audits.certificates import (
+    bayes_risks,
+    linear_certificates,
+    quadratic_certificates,
+)
 from cantelli.audits.forms import Form, Heights, Margins
 from cantelli.model.arrays import Flags, Floats
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.quadratic import Quadratic
 from cantelli.model.rule import Rule, against_zero
 from cantelli.rules.hyperplane import minimax, minimax_and_overlap
+from cantelli.rules.linear_scores import LeadMoments
 
 Evidence = Sequence[Callable[[Floats], Floats]]
 
@@ -34,12 +39,18 @@ class Judge:
     """One rule of one fold, with the evidence on its worst case for each class."""
 
     def __init__(self, rule: Rule, training: ClassMoments, rows: int) -> None:
-        self._scores, self._units = rule.scores, _units(rule, training)
+        self._scores, size = rule.scores, len(training)
         # Of two scores only the difference matters, and that costs half as much.
-        self._lead = rule.scores[1] - rule.scores[0] if len(rule.scores) == 2 else None
-        by_margins = self._lead is not None and rule.is_linear
-        self.form: Form = Margins() if by_margins else Heights()
-        self._certificates = None if by_margins else error_certificates(rule, training, rows)
+        self._lead = rule.scores[1] - rule.scores[0] if size == 2 else None
+        self._certificates: Evidence | None
+        if rule.is_linear:
+            leads = LeadMoments.of(rule.scores, training)
+            self._units = _units(leads)
+            self._certificates = None if size == 2 else linear_certificates(leads, training, rows)
+        else:
+            self._units = np.ones((size, size))
+            self._certificates = quadratic_certificates(rule, training, rows)
+        self.form: Form = Margins() if self._certificates is None else Heights()
 
     def __call__(self, rows: Floats, code: int) -> Judged:
         leads = self._leads(rows, code)
@@ -75,24 +86,18 @@ def minimax_and_evidence(training: ClassMoments, rows: int) -> tuple[Rule, Evide
     if len(training) > 2:
         return minimax(training), bayes_risks(training, rows)
     rule, score = minimax_and_overlap(training)
-    unit = _units(Rule(against_zero(score)), training)[0, 1]
+    unit = _units(LeadMoments.of(against_zero(score), training))[0, 1]
     return rule, [partial(_scaled, score, sign * unit) for sign in (-1, 1)]
 
 
-def _units(rule: Rule, training: ClassMoments) -> Floats:
+def _units(leads: LeadMoments) -> Floats:
     """A scale for each pair of linear scores, in which the folds can be pooled.
 
     It holds the training gap as well as the deviation. Where the classes are far
     apart, a slight error in the deviation alone would put the folds far apart too.
     """
-    if not rule.is_linear:
-        return np.ones((len(training), len(training)))
-    gradients = np.array([score.gradient for score in rule.scores])
-    squares = np.empty((len(training), len(training)))
-    for code, own in enumerate(training.moments):
-        normals = gradients - gradients[code]
-        gaps = np.vecdot(normals, training.means - own.mean)
-        squares[code] = np.vecdot(normals @ own.covariance, normals).clip(0) + gaps**2
+    squares = np.zeros((size := len(leads.gaps), size))
+    squares[~np.eye(size, dtype=bool)] = (leads.variances + leads.gaps**2).ravel()
     return np.where(squares + squares.T > 0, np.sqrt((squares + squares.T) / 2), 1.0)
 
 

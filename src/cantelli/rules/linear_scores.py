@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from cantelli.model.arrays import Floats
+from cantelli.model.arrays import Floats, rounding
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.drift import half_space_bound
 from cantelli.model.quadratic import Quadratic
@@ -36,27 +36,44 @@ def safest_scores(classes: ClassMoments, *, total: bool) -> Sequence[Quadratic]:
     return best
 
 
-class Leads(NamedTuple):
-    """How far each class's linear score is above its rivals', on that class. Indexed so."""
+class LeadMoments(NamedTuple):
+    """How far each class's linear score is above its rivals', on that class. Indexed so.
+
+    The ``means`` are lowered by the scores' rounding, so that no lead is made of noise. The
+    ``gaps`` are how far each lead falls from the class's mean to the rival's.
+    """
 
     normals: Floats
     means: Floats
     covariances: Floats
+    gaps: Floats
 
     @classmethod
     def of(cls, scores: Sequence[Quadratic], classes: ClassMoments) -> Self:
-        own = np.arange(len(scores))[:, None]
+        own, centers = np.arange(len(scores))[:, None], classes.means
         rivals = own[:-1, 0] + (own[:-1, 0] >= own)
         gradients = np.array([score.gradient for score in scores])
-        values = np.column_stack([score.on_rows(classes.means) for score in scores])
-        normals, means = gradients[own] - gradients[rivals], values[own, own] - values[own, rivals]
-        return cls(normals, means, normals @ classes.covariances @ normals.mT)
+        normals = gradients[own] - gradients[rivals]
+        spreads = np.sqrt(classes.covariances.diagonal(axis1=1, axis2=2))
+        values = np.column_stack([each.on_rows(centers) for each in scores])
+        terms = [each.terms(np.abs(centers - each.center) + spreads) for each in scores]
+        noise = rounding(classes.dimension) * np.column_stack(terms)
+        return cls(
+            normals,
+            (values - noise)[own, own] - (values + noise)[own, rivals],
+            normals @ classes.covariances @ normals.mT,
+            np.vecdot(normals, centers[own] - centers[rivals]),
+        )
+
+    @property
+    def variances(self) -> Floats:
+        return self.covariances.diagonal(axis1=1, axis2=2).clip(0)
 
 
 def _pairwise_bounds(scores: Sequence[Quadratic], classes: ClassMoments) -> Floats:
     """Cantelli's bound for each class and rival. A class's worst case is within their sum."""
-    _, means, covariances = Leads.of(scores, classes)
-    deviations = np.sqrt(covariances.diagonal(axis1=1, axis2=2).clip(0))
+    leads = LeadMoments.of(scores, classes)
+    means, deviations = leads.means, np.sqrt(leads.variances)
     bounds: Floats = half_space_bound(
         means / np.maximum(deviations, 1e-100 * np.abs(means) + 1e-300)
     )
