@@ -281,3 +281,22 @@ def test_one_hot_features_without_steps():
     )
     bound = ct.worst_case_bayes_error(classes, max_steps=0)
     assert bound.upper == pytest.approx(summed) and bound.verify()
+
+
+@pytest.mark.parametrize("far", [1.1e9, 1.1e12, 1.1e15])
+def test_a_far_class_costs_the_others_no_digits(far):
+    """It adds no error, and the other two have the closed form at two thirds of the prior."""
+    bound = solve([far, 0.1, 2.2], np.ones(3))
+    assert bound.upper >= 1 / 3 / (1 + 1.05**2)
+    assert_tight(bound)
+
+
+@pytest.mark.parametrize("means", [[1.0, 2.0, 1e9], [0.0, 1e-9, 1.0], [1.0, 1.0, 2.0, 1e10]])
+def test_points_that_all_but_meet_share_no_mass_in_the_witness(means):
+    bound, twins = solve(means, np.zeros(len(means))), len(means) - len(set(means))
+    assert bound.verify() and bound.lower <= twins / len(means) <= bound.upper
+
+
+def test_a_far_line_beside_a_point_gives_no_overflow():
+    covariances = [np.zeros((2, 2)), np.ones((2, 2)), np.diag([0.0, 1.0])]
+    assert solve([[0, 0], [1e6, 3e6], [1, 3]], covariances).verify()

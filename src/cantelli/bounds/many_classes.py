@@ -6,8 +6,10 @@ from cantelli.bounds.budget import Budget
 from cantelli.bounds.overlap import OverlapBracket
 from cantelli.bounds.region import unwhitened
 from cantelli.bounds.risks import Risks
+from cantelli.model.arrays import EPS, Floats
 from cantelli.model.class_moments import ClassMoments
-from cantelli.model.errors import InputError
+from cantelli.model.errors import InputError, ProofError
+from cantelli.model.moments import Moments
 from cantelli.proofs.certificate import Certificate
 from cantelli.proofs.witness import Witness
 from cantelli.solvers.atoms import fill
@@ -63,9 +65,19 @@ class ManyOverlap:
             shared[held] = np.where(each.whitening.deviations < narrowest[held], own, shared[held])
             narrowest[held] = np.minimum(narrowest[held], each.whitening.deviations)
 
-        witnesses = []
-        for each, held, prior in zip(classes.moments, members, classes.priors, strict=True):
-            z = (shared[held] - each.mean) @ each.whitening.inverse.T
-            witnesses.append(unwhitened(*fill(z, weights[held] / prior), each))
-            witnesses[-1].points[: len(z)] = shared[held]
-        return tuple(witnesses)
+        parts = zip(classes.moments, members, classes.priors, strict=True)
+        return tuple(_through(shared[held], weights[held] / p, each) for each, held, p in parts)
+
+
+def _through(shared: Floats, weights: Floats, moments: Moments) -> Witness:
+    """A distribution with these moments, and these weights on the shared points."""
+    z = (shared - moments.mean) @ moments.whitening.inverse.T
+    witness = unwhitened(*fill(z, weights), moments)
+    own, witness.points[: len(z)] = witness.points[: len(z)].copy(), shared
+    try:
+        witness.check(moments)
+    except ProofError:  # the solver takes supports that all but meet as meeting
+        slack = 1e-10 * moments.whitening.deviations + EPS * np.abs(moments.mean)
+        off = np.flatnonzero((np.abs(shared - own) > slack).any(axis=1))
+        witness.points[off] = own[off]
+    return witness

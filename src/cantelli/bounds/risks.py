@@ -41,7 +41,7 @@ class Risks:
         return float(self.priors @ self.means(risks))
 
     def sums(self, risks: Floats) -> SetSums:
-        return SetSums(risks, self.frame.centers, caution=2.0)
+        return SetSums(risks, self.frame.offsets, caution=2.0)
 
     def owed(self, risks: Floats, points: Floats) -> Flags:
         """At each point, the classes whose risk is below 1: the set that fails most there."""

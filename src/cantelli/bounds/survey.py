@@ -40,7 +40,7 @@ class Survey:
             minima = self._visit(sets)
             if is_whole:
                 self.proved = min(self.proved, max(self.seen, size / minima.min()))
-            crowded: Flags = minima * self.seen < size
+            crowded: Flags = minima < size / self.seen
             if np.count_nonzero(crowded) > (width := beam if self.seen < useful else 0):
                 is_whole = False
                 crowded[np.argsort(minima, kind="stable")[width:]] = False

@@ -31,8 +31,8 @@ class OverlapClaim(BayesClaim):
             hidden = noise @ np.append(np.sum((axes @ moments.whitening.factor) ** 2, axis=1), 1)
             spans.append(Span(mean * (1 - PRECISION) + hidden, mean * (1 + PRECISION) + 2 * hidden))
 
-        centers = (classes.means - classes.means[0]) @ axes.T
-        sums = SetSums(np.array([each.matrix for each in certificate]), centers)
+        offsets = (classes.means - classes.means[:, None]) @ axes.T
+        sums = SetSums(np.array([each.matrix for each in certificate]), offsets)
 
         def unsettled(sets: Integers) -> Flags:
             minima, size = sums.minima(sets) * (1 + PRECISION), sets.shape[1]

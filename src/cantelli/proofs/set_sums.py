@@ -12,17 +12,19 @@ _BATCH = 2**19  # matrix entries at a time
 class SetSums:
     """Polynomials ``u' matrix u``, with ``u = (x - center, 1)`` and a center for each class.
 
+    ``offsets[i, j]`` leads from center i to center j. From a common origin, a far one would cost
+    near centers the digits of their distance.
+
     Each is taken `with_rounding`, and each minimum is lowered by what computing it can have lost.
     A search passes a higher ``caution``, which leaves a later check room for its own rounding.
     """
 
-    def __init__(self, matrices: Floats, centers: Floats, *, caution: float = 1.0) -> None:
-        matrices, doubt = with_rounding(matrices), caution * rounding(centers.shape[1]) / 4
+    def __init__(self, matrices: Floats, offsets: Floats, *, caution: float = 1.0) -> None:
+        matrices, doubt = with_rounding(matrices), caution * rounding(offsets.shape[2]) / 4
         bends = matrices[:, :-1, :-1]
-        self._bends = bends + np.eye(centers.shape[1]) * (1e-280 - doubt * bends)  # 0 has no factor
+        self._bends = bends + np.eye(offsets.shape[2]) * (1e-280 - doubt * bends)  # 0 has no factor
         self._steepness = np.trace(bends, axis1=1, axis2=2)
         # Each polynomial's half gradient and value at each center, by center and then by class.
-        offsets = centers[None] - centers[:, None]
         tilts = matrices[:, None, -1, :-1]
         slopes = tilts + offsets @ bends
         values = np.vecdot(slopes + tilts, offsets) + matrices[:, -1:, -1]

@@ -15,12 +15,15 @@ _MEETING = 1e-8
 
 
 class JointFrame:
-    """``u = axes @ (x - first mean)``, in which the covariances sum to I.
+    """``u = axes @ (x - origin)``, in which the covariances sum to I.
+
+    The origin is the most central mean, so that a far class costs the others no digits.
 
     Attributes
     ----------
-    back : from u to ``x - first mean``
+    back : from u to ``x - origin``
     centers : each class's mean, in u
+    offsets : from each class's mean to each other's, in u
     whiteners : for each class, the matrix from ``(u - center, 1)`` to its own ``(z, 1)``
         A singular class has rows of zeros, before the last.
     walls : for each class, orthonormal rows that are 0 along its support
@@ -37,7 +40,8 @@ class JointFrame:
         self.axes = np.vstack([joint.inverse, relations[apart] / units[apart, None]])
         others = np.delete(np.eye(means.shape[1]), joint.pivots, axis=1)
         self.back = np.hstack([joint.factor, others[:, apart] * units[apart]])
-        self.centers = (means - means[0]) @ self.axes.T
+        self.offsets = (means - means[:, None]) @ self.axes.T
+        self.centers = self.offsets[np.linalg.norm(self.offsets, axis=2).sum(axis=1).argmin()]
 
         size = len(self.axes)
         self.whiteners, self.walls = np.zeros((len(classes), size + 1, size + 1)), []
