@@ -207,13 +207,23 @@ def test_a_slope_along_a_steep_ridge_is_not_lost(steepness):
     assert 1 / (1 + 1 + 0.5**2) <= bound.per_class[0] < 0.501 and bound.verify()
 
 
-@pytest.mark.parametrize("height", [0.25, 8])
-def test_a_rise_in_the_last_digits_counts_on_a_ridge_that_clears_zero(height):
+@pytest.mark.parametrize("height", [-8, 0.25, 8])
+def test_a_rise_in_the_last_digits_counts_on_a_ridge_above_or_below_zero(height):
     A, center = -(2.0**42) * np.array([[1, -1], [-1, 1]]) + np.eye(2) / 64, np.array([1, -1]) / 8
-    q = ct.Quadratic.about(center, A, np.zeros(2), height)
-    bound = ct.worst_case_probability(q, ct.Moments([0, 0], np.eye(2)))
+    q, moments = ct.Quadratic.about(center, A, np.zeros(2), height), ct.Moments([0, 0], np.eye(2))
     exact = precise.worst_probability(A, np.zeros(2), height, -center, np.eye(2))
+    bound = ct.worst_case_probability(q, moments)
     assert exact <= bound.upper <= 1.001 * bound.lower and bound.verify()
+    assert exact <= ct.worst_case_probability(q, moments, drift=ct.Drift(1e-12)).upper
+
+
+def test_a_rise_in_the_last_digits_counts_on_a_ridge_that_touches_zero():
+    A, center = np.diag([1 / 64, 1 / 64, -1e8]), np.array([1, -1, 8]) / 8
+    A[:2, :2] -= 2.0**42 * np.array([[1, -1], [-1, 1]])
+    q = ct.Quadratic.about(center, A, np.zeros(3), 0)
+    bound = ct.worst_case_probability(q, ct.Moments(np.zeros(3), np.eye(3)))
+    exact = precise.worst_probability(A, np.zeros(3), 0, -center, np.eye(3))
+    assert exact <= bound.upper <= 1.0001 * exact and bound.verify()
 
 
 def test_a_ridge_lower_than_its_rounding_keeps_a_witness():
@@ -228,3 +238,19 @@ def test_a_rival_that_only_ties_adds_nothing_to_lower(tied):
     rule = ct.Rule([ct.Quadratic(None, [0, 0], 0), tied, ct.Quadratic(None, [1, 0], -6)])
     early, exact = (ct.worst_case_error(rule, classes, max_steps=steps) for steps in (0, None))
     assert early.lower <= exact.upper < early.upper and early.verify()
+
+
+def test_a_slope_below_the_last_digit_of_a_ridge_gives_a_number():
+    A = np.diag([-3.345353989936048, 0])
+    q = ct.Quadratic.about([2.413393307187368, 0], A, [0, 4.25e-21], -7.452562861765535e-14)
+    bound = ct.worst_case_probability(q, ct.Moments([0, 0], np.eye(2)))
+    assert 0 < bound.upper < 0.147 and bound.verify()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_rounded_square_far_from_the_origin_touches_zero(seed):
+    rng = np.random.default_rng(seed)
+    normal, mean = rng.normal(size=3), 100 * rng.normal(size=3)
+    level = normal @ mean + np.linalg.norm(normal)  # q = -(normal' x - level)^2
+    _, bound = solve(-np.outer(normal, normal), 2 * level * normal, -(level**2), mean, np.eye(3))
+    assert 0.5 <= bound.upper < 0.5001 and bound.verify()

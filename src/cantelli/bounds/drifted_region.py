@@ -17,7 +17,8 @@ class DriftedRegion:
     """Solves in the canonical coordinates of the grown covariance."""
 
     def __init__(self, region: Region, drift: Drift) -> None:
-        self._region, self._drift, self.form = region, drift, canonical_form(region)
+        self._region, self._drift = region, drift
+        self.form = canonical_form(region, cautious=True)
         self._drifted = worst_drift(self.form, drift, strict=region.strict)
         self.probability = self._drifted.worst.probability
 

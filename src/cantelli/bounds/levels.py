@@ -28,7 +28,8 @@ class Levels:
         moments.require_enough_rows()
         with np.errstate(over="ignore", invalid="ignore"):  # `canonical_form` refuses that
             self.origin = score.expand(moments.mean)[0]
-        self.form = canonical_form(self.above(self.origin if math.isfinite(self.origin) else 0.0))
+        level = self.origin if math.isfinite(self.origin) else 0.0
+        self.form = canonical_form(self.above(level), cautious=True)
 
     def above(self, threshold: float) -> Region:
         return self._region.minus(threshold)

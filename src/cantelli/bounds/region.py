@@ -20,7 +20,7 @@ class RegionSolution:
 
     def __init__(self, region: Region) -> None:
         self._region = region
-        self.form = canonical_form(region)
+        self.form = canonical_form(region, cautious=True)
         self._worst = worst_region(self.form, strict=region.strict)
         self.probability = self._worst.probability
 

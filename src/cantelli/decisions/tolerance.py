@@ -68,7 +68,7 @@ def _worst_cases(rule: Rule, classes: ClassMoments, scale: float) -> Callable[[f
         return lambda shift: worst_case_error(rule, classes, drift=Drift(shift, scale)).per_class
     regions = [mistake.region(*mistake.rivals) for mistake in rule.mistakes(classes)]
     classes.require_enough_rows()
-    forms = [(canonical_form(each), each.strict) for each in regions]
+    forms = [(canonical_form(each, cautious=True), each.strict) for each in regions]
 
     def per_class(shift: float) -> Floats:
         drift = as_drift(Drift(shift, scale))

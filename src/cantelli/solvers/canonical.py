@@ -80,8 +80,11 @@ class Canonical(NamedTuple):
 
 
 @np.errstate(over="ignore", invalid="ignore")  # that is refused, or only a crest out of reach
-def canonical_form(region: Region) -> Canonical:
-    """Whiten and diagonalise. A term smaller than its own rounding error becomes exactly 0."""
+def canonical_form(region: Region, *, cautious: bool = False) -> Canonical:
+    """Whiten and diagonalise. A term smaller than its own rounding error becomes exactly 0.
+
+    A worst case must be ``cautious``, which keeps such terms where they could raise it.
+    """
     q, whitening = region.q, region.moments.whitening
     factor, deviations = whitening.factor, whitening.deviations
     constant, gradient = q.expand(region.moments.mean)
@@ -100,23 +103,29 @@ def canonical_form(region: Region) -> Canonical:
 
     curvature, rotation = region.spectrum()
     form = Canonical(curvature, slope.dot(rotation), constant, rotation)
-    small, sizes, doubtful = SMALL * terms, np.abs(curvature), None
+    small, sizes, raw = SMALL * terms, np.abs(curvature), None
     if sizes[sizes.argmin()] <= small:
-        form, doubtful = _redo_small_terms(form, np.flatnonzero(sizes <= small), region, gradient)
+        form, raw = _redo_small_terms(form, np.flatnonzero(sizes <= small), region, gradient)
     if curvature[-1] > small:
         return form
-    form = _redo_peak(_redo_ridge(form, curvature < -small, region), region)
-    return form if doubtful is None else _keep_rises(form, doubtful)
+    steep = curvature < -small
+    form = _redo_peak(_redo_ridge(form, steep, region), region)
+    if raw is None or not cautious or (region.strict and form.peak() == 0):  # a tie needs its zeros
+        return form
+    raw = _redo_ridge(raw, steep, region)
+    if not _would_show(raw, form):
+        return form
+    return raw._replace(constant=max(raw.constant, form.constant))  # a near miss stays a touch
 
 
 def _redo_small_terms(
     form: Canonical, small: Integers, region: Region, gradient: Floats
-) -> tuple[Canonical, Floats]:
+) -> tuple[Canonical, Canonical]:
     """Recompute small eigenvalues in the features' own units (Rayleigh-Ritz).
 
     ``eigh`` errs by a fraction of the largest eigenvalue. That would drown a feature with
-    a tiny variance, and would turn a flat direction into one that curves up. Those that
-    rounding can't tell from 0 become 0, and are returned apart.
+    a tiny variance, and would turn a flat direction into one that curves up. Terms that
+    rounding can't tell from 0 are 0 in the first form. The second keeps such slopes and rises.
     """
     q, moments = region.q, region.moments
     assert q.A is not None and form.rotation is not None
@@ -128,13 +137,14 @@ def _redo_small_terms(
 
     pulls = np.abs(q.A) @ lengths
     terms = np.sum(lengths * pulls, axis=0) + rounding(size) * np.abs(curvature).max()
-    curvature[small], doubtful = _denoised(bends, terms, size), np.zeros(len(curvature))
-    doubtful[small] = bends - curvature[small]
-    tilts = gradient @ axes * 0.5
+    curvature[small] = clear = _denoised(bends, terms, size)
+    slope[small] = tilts = gradient @ axes * 0.5
+    raw = Canonical(curvature.copy(), slope.copy(), form.constant, rotation)
+    raw.curvature[small] = np.maximum(bends, clear)
     terms = np.abs(gradient) @ lengths + np.abs(moments.mean - q.center) @ pulls
     terms += np.abs(slope).max()
-    slope[small] = np.where(curvature[small] == 0, _denoised(tilts, terms, size), tilts)
-    return Canonical(curvature, slope, form.constant, rotation), doubtful
+    slope[small] = np.where(clear == 0, _denoised(tilts, terms, size), tilts)
+    return Canonical(curvature, slope, form.constant, rotation), raw
 
 
 def _redo_ridge(form: Canonical, steep: Flags, region: Region) -> Canonical:
@@ -194,16 +204,20 @@ def _redo_peak(form: Canonical, region: Region) -> Canonical:
         height = max(height, q.value)
     if min(first_height, height) > NEAR * abs(form.constant):
         return form  # the doubt came of a far crest, and working back would spoil the constant
+    if height < first_height < (1 + NEAR) * height:  # either may be the better: take the safe one
+        return form._replace(stationary=height)
     return form._replace(constant=height - float(form.slope.dot(point)), stationary=height)
 
 
-def _keep_rises(form: Canonical, doubtful: Floats) -> Canonical:
-    """A doubtful rise that would show is kept wherever no tie is at stake: the safe side."""
-    if doubtful.max() <= 0 or form.peak() <= 0:
-        return form
-    sizes = np.where(form.slope == 0, abs(form.crest()[1]), np.abs(form.slope))
-    rises = np.where(doubtful > SMALL * sizes, doubtful, 0.0)
-    return form._replace(curvature=form.curvature + rises, stationary=None) if rises.any() else form
+def _would_show(raw: Canonical, form: Canonical) -> bool:
+    """Whether the terms that were taken for 0 could raise a bound. They may well be real.
+
+    They move it by about their share of the crest's height. Where that is 0, they move it by
+    the root of their share of the gentlest fall.
+    """
+    dropped = np.maximum(raw.curvature - form.curvature, np.abs(raw.slope - form.slope))
+    gentlest = -form.curvature[form.curvature < 0].max(initial=-math.inf)
+    return bool(dropped.max() > (1e-9 * abs(form.crest()[1]) or 1e-13 * gentlest))
 
 
 def _denoised(values: Floats, terms: Floats, size: int) -> Floats:

@@ -106,7 +106,7 @@ class OtherMeans(NamedTuple):
 
     def _relax(self, reach: float, part: Floats) -> tuple[float, _Mixture]:
         """The reach at which q averages 0 on the best mixture, by Newton's method."""
-        size = abs(self.form.constant)
+        size, longest = abs(self.form.constant), reach  # a witness attains that reach
         # The first column is the mean of u, and the others its spread. The last row is unused
         # length. No entry may start at 0, where a symmetry could hold it.
         columns = np.zeros((len(part) + 1, min(len(part), _MOST_AXES) + 1))
@@ -120,7 +120,7 @@ class OtherMeans(NamedTuple):
         for step in range(12):
             [columns] = ascend(visit, [columns + nudge * (0.02 if step else 0.3)], 500)
             mixture = self._mixture(reach, columns[:-1])
-            change = min(mixture.value / mixture.rate, 0.75 * reach)
+            change = min(max(mixture.value / mixture.rate, reach - longest), 0.75 * reach)
             if abs(change) <= 1e-8 * reach:
                 break
             reach -= change

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cantelli.model.arrays import Floats, binary_scale
+from cantelli.model.arrays import EPS, Floats, binary_scale
 from cantelli.solvers.arrowhead import Arrowhead, Arrowheads
 from cantelli.solvers.lanes import Lanes, column, dot, larger, root, smaller, some, where
 
@@ -205,7 +205,8 @@ def _bracket(
     while some(going):
         largest = highest + above
         gaps = np.reciprocal(column(largest) - curvature)
-        corner = largest - dot(gaps, squares)
+        # Rounded down, so that the eigenvalue can't leave its circle.
+        corner = largest - dot(gaps, squares) * (1 + 4 * EPS)
         if found:
             going &= corner - constant >= (largest + lift) * (1 + dot(gaps * squares, gaps))
         found = where(going, (largest, corner), found or (largest, corner))
