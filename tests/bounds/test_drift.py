@@ -204,6 +204,20 @@ def test_a_widened_proof_fails_if_a_part_is_changed():
             bound.claim.certified((dataclasses.replace(first, **change), *rest))
 
 
+def test_hinges_fail_if_a_part_is_changed():
+    bound = ct.worst_case_bayes_error(ct.ClassMoments([0, 6], [1, 2]), drift=ct.Drift(0.5))
+    first, second = bound.certificate
+    for change, message in (
+        ({"levels": first.levels - 1e-3}, "less than 1"),
+        ({"shares": first.shares + 1e-3}, "less than 1"),
+        ({"slopes": first.slopes / 2}, "less than 1"),
+        ({"shares": -first.shares}, "positive shares"),
+        ({"levels": first.levels[:0]}, "for each rival"),
+    ):
+        with pytest.raises(ct.ProofError, match=message):
+            bound.claim.certified((dataclasses.replace(first, **change), second))
+
+
 def test_a_region_of_one_point_is_not_proved_by_vanishing_multipliers():
     q, moments = ct.Quadratic.about([3, 0], -np.eye(2), [0, 0], 0), ct.Moments([0, 0], np.eye(2))
     bound = ct.worst_case_probability(q, moments, drift=ct.Drift(1))

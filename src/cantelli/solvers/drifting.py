@@ -43,12 +43,9 @@ class Drifted(NamedTuple):
 
 def worst_drift(form: Canonical, drift: Drift | None, *, strict: bool) -> Drifted:
     """The drift must have been through `as_drift`."""
-    still = np.zeros(len(form.slope))
-    if drift is None:
-        return Drifted(worst_region(form, strict=strict), still)
-    form, radius = form.grown(drift.scale), drift.shift / drift.scale
+    form, radius = (form.grown(drift.scale), drift.shift / drift.scale) if drift else (form, 0.0)
     if not radius or form.constant >= 0 or form.peak() < 0 or (strict and not form.peak()):
-        return Drifted(worst_region(form, strict=strict), still)
+        return Drifted(worst_region(form, strict=strict), np.zeros(len(form.slope)))
     if form.curvature.any():
         return _curved(form, radius)
     norm = math.hypot(*form.slope.tolist())
