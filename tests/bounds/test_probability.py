@@ -254,3 +254,9 @@ def test_a_rounded_square_far_from_the_origin_touches_zero(seed):
     level = normal @ mean + np.linalg.norm(normal)  # q = -(normal' x - level)^2
     _, bound = solve(-np.outer(normal, normal), 2 * level * normal, -(level**2), mean, np.eye(3))
     assert 0.5 <= bound.upper < 0.5001 and bound.verify()
+
+
+def test_a_mean_just_inside_a_strict_region_counts_for_lower():
+    q = ct.Quadratic(-1, 1, np.nextafter(-0.25, 0))  # 2^-55 at the mean
+    bound = ct.worst_case_error(q, ct.ClassMoments([0.5, 0.5], [1, 1]))
+    assert bound.per_class[0] == 1 and bound.lower == pytest.approx(1) and bound.verify()

@@ -79,7 +79,9 @@ class RegionClaim:
         surely, maybe = values > slack, values >= -slack
         if self.region.strict and maybe.any() and not surely.any() and self.is_nowhere_positive():
             # Such a boundary has no inside beside it, so a point that ties is out.
-            maybe &= q.on_rows(points) > blur + rounding(0) * q.terms(np.abs(points - q.center)) / 4
+            # Either way of evaluating q may be the one with the digits to show that it doesn't.
+            own = q.on_rows(points) - rounding(0) * q.terms(np.abs(points - q.center)) / 4
+            maybe &= np.maximum(own, values - rounding(0) * centered.terms(distances) / 4) > blur
         return np.array([surely, maybe])
 
     def is_nowhere_positive(self) -> bool:
