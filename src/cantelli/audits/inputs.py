@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cantelli.audits.scope import require_labels
-from cantelli.model.arrays import as_names, as_rows, column_names
+from cantelli.model.checked import as_rows
 from cantelli.model.errors import InputError
 from cantelli.model.labels import encode
+from cantelli.model.names import as_names, column_names
 from cantelli.model.table import ArrayTable, Block, Table
 
 

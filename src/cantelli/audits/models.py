@@ -20,7 +20,8 @@ from cantelli.audits.ledger import Trial
 from cantelli.audits.sample import Sample
 from cantelli.audits.scope import is_wide
 from cantelli.audits.training import held_out_moments
-from cantelli.model.arrays import Floats, Integers, as_rows, binary_scale
+from cantelli.model.arrays import Floats, Integers, binary_scale
+from cantelli.model.checked import as_rows
 from cantelli.model.errors import InputError
 from cantelli.model.labels import label_array
 from cantelli.model.quadratic import Quadratic

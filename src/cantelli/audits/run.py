@@ -18,8 +18,9 @@ from cantelli.audits.result import Audit
 from cantelli.audits.sample import Sample, dealt
 from cantelli.audits.scope import is_wide
 from cantelli.audits.training import streamed_training, wide_training
-from cantelli.model.arrays import as_rows, column_names
+from cantelli.model.checked import as_rows
 from cantelli.model.labels import Priors
+from cantelli.model.names import column_names
 from cantelli.model.table import Table
 from cantelli.model.tally import named_features
 

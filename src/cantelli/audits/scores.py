@@ -13,7 +13,8 @@ from cantelli.audits.ledger import Trial
 from cantelli.audits.result import Audit, Cut
 from cantelli.audits.sample import Sample, dealt
 from cantelli.limits.binomial import clopper_pearson
-from cantelli.model.arrays import Floats, as_floats
+from cantelli.model.arrays import Floats
+from cantelli.model.checked import as_floats
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.labels import Priors, positive_index, require_two
 from cantelli.model.table import Table
@@ -144,6 +145,6 @@ def _centers(table: Table, threshold: float) -> tuple[Floats, float]:
             f"{table.features[0]!r} is missing in {missing} of the rows, and a score can't be "
             "filled in. Give those rows a score, or remove them."
         )
-    if not math.isfinite(reach + means.sum()):
+    if not math.isfinite(sum(means.tolist(), reach)):
         raise InputError("the scores are too large to add up. Rescale them to below 1e100.")
     return means, reach or 1.0

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cantelli.bounds.probability import worst_case_probability
-from cantelli.model.arrays import Floats, as_reals, rounding
+from cantelli.model.arrays import Floats, rounding
+from cantelli.model.checked import as_reals
 from cantelli.model.covariance import plain_factors
 from cantelli.model.drift import Drift, as_drift, half_space_bound
 from cantelli.model.errors import InputError

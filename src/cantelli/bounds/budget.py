@@ -9,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from cantelli.model.arrays import as_number
+from cantelli.model.checked import as_number
 from cantelli.model.errors import InputError
 
 _MOST_STEPS = 400

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from cantelli.io.spelling import loosely
-from cantelli.model.arrays import as_names
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.labels import Priors
+from cantelli.model.names import as_names
 
 Several = Annotated[list[str] | None, Parameter(consume_multiple=True)]
 Numbers = Annotated[list[float] | None, Parameter(consume_multiple=True)]

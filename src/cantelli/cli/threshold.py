@@ -13,7 +13,7 @@ from cantelli.decisions.alarms import Direction, alarms_from_moments, alarms_fro
 from cantelli.decisions.scores import Detector, Score, fitted_score, given_score
 from cantelli.io.moments_file import is_moments_file
 from cantelli.limits.binomial import check_confidence
-from cantelli.model.arrays import as_rate
+from cantelli.model.checked import as_rate
 from cantelli.model.errors import quoted
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Hashable
 
-from cantelli.model.arrays import Floats, as_names
+from cantelli.model.arrays import Floats
 from cantelli.model.errors import InputError
 from cantelli.model.labels import per_class
+from cantelli.model.names import as_names
 from cantelli.model.published import Published
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cantelli.limits.binomial import check_confidence, clopper_pearson
-from cantelli.model.arrays import as_floats, as_rate
+from cantelli.model.checked import as_floats, as_rate
 from cantelli.model.errors import InputError
 
 

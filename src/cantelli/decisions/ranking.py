@@ -10,9 +10,11 @@ from cantelli.decisions.figures import Setting
 from cantelli.decisions.markers import Markers
 from cantelli.decisions.ranked import CutoffName, Ranking
 from cantelli.limits.binomial import check_confidence
-from cantelli.model.arrays import Floats, as_names, as_reals, column_names, positions
+from cantelli.model.arrays import Floats
+from cantelli.model.checked import as_reals
 from cantelli.model.errors import InputError
 from cantelli.model.labels import Priors, as_priors, per_class, positive_index
+from cantelli.model.names import as_names, column_names, positions
 from cantelli.model.published import Published
 
 

@@ -8,7 +8,7 @@ from cantelli.bounds.levels import Levels
 from cantelli.bounds.probability import region_bound
 from cantelli.bounds.region import region_limit
 from cantelli.decisions.search import last_safe
-from cantelli.model.arrays import LEAST_RATE, as_rate
+from cantelli.model.checked import LEAST_RATE, as_rate
 from cantelli.model.drift import Drift, as_drift, drift_factor, half_space_margin
 from cantelli.model.errors import InputError
 from cantelli.model.moments import Moments

@@ -8,7 +8,8 @@ import numpy as np
 
 from cantelli.bounds.error import worst_case_error
 from cantelli.decisions.search import last_safe
-from cantelli.model.arrays import Floats, as_rate
+from cantelli.model.arrays import Floats
+from cantelli.model.checked import as_rate
 from cantelli.model.class_moments import ClassMoments, require_class_moments
 from cantelli.model.drift import LARGEST_DRIFT, Drift, as_drift, half_space_margin
 from cantelli.model.errors import InputError

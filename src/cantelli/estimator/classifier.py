@@ -18,10 +18,12 @@ from cantelli.estimator.duels import Duels, Goal, fit_duels, vote
 from cantelli.estimator.held_out import Evidence, Limits, judge
 from cantelli.estimator.training import NEVER_OUT, Rows, deal, trainings
 from cantelli.limits.binomial import check_confidence
-from cantelli.model.arrays import Flags, Floats, Integers, as_floats, as_number, column_names
+from cantelli.model.arrays import Flags, Floats, Integers
+from cantelli.model.checked import as_floats, as_number
 from cantelli.model.drift import half_space_margin
 from cantelli.model.errors import InputError
 from cantelli.model.labels import encode, positive_index, require_classes
+from cantelli.model.names import column_names
 from cantelli.model.tally import named_features
 from cantelli.rules.hyperplane import checked_goal
 

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from cantelli.io.contents import Contents
 from cantelli.io.numbers import Kind
-from cantelli.model.arrays import Floats, Integers, as_names
+from cantelli.model.arrays import Floats, Integers
 from cantelli.model.errors import InputError, quoted
+from cantelli.model.names import as_names
 
 MOST_LEVELS, MOST_CHOSEN_LEVELS = 20, 1000
 _ROWS_A_LEVEL, _ROWS_A_CHOSEN_LEVEL = 5, 2

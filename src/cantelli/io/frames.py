@@ -11,8 +11,9 @@ from cantelli.io.cells import Chunk, Decimal, Origin, Words
 from cantelli.io.contents import Contents
 from cantelli.io.features import lay_out
 from cantelli.io.scan import Request, Rows, Scan
-from cantelli.model.arrays import Floats, Integers, column_names
+from cantelli.model.arrays import Floats, Integers
 from cantelli.model.errors import InputError, quoted
+from cantelli.model.names import column_names
 from cantelli.model.table import ArrayTable, Block
 
 CHUNK_CELLS = 1 << 19

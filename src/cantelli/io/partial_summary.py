@@ -14,8 +14,9 @@ from cantelli.io.number_stats import LEAST_ROWS
 from cantelli.io.progress import Advance
 from cantelli.io.scan import Request, Rows, Scan
 from cantelli.io.spelling import fold, key
-from cantelli.model.arrays import Flags, Floats, Integers, Name, positions
+from cantelli.model.arrays import Flags, Floats, Integers
 from cantelli.model.errors import InputError, quoted
+from cantelli.model.names import Name, positions
 from cantelli.model.tally import Tally, named_features, tally_classes
 from cantelli.model.threads import NARROW, one_blas_thread
 

@@ -10,9 +10,9 @@ from cantelli.io.labels import require_few_classes
 from cantelli.io.partial_summary import TEXT, PartialSummary
 from cantelli.io.scan import Request
 from cantelli.io.spelling import fold, key, loosely, meanings
-from cantelli.model.arrays import positions
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import InputError, quoted
+from cantelli.model.names import positions
 from cantelli.model.tally import merge_tallies
 
 

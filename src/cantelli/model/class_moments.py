@@ -8,18 +8,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cantelli.model.arrays import (
-    Floats,
-    as_floats,
-    as_names,
-    as_rows,
-    as_table,
-    column_names,
-    positions,
-)
+from cantelli.model.arrays import Floats
+from cantelli.model.checked import as_floats, as_rows, as_table
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.labels import Priors, as_priors, encode, per_class, require_classes
 from cantelli.model.moments import Moments
+from cantelli.model.names import as_names, column_names, positions
 from cantelli.model.tally import Tally, merge_tallies, named_features, tally_in_threads
 
 

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from cantelli.model.arrays import Floats, as_number
+from cantelli.model.arrays import Floats
+from cantelli.model.checked import as_number
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import InputError
 from cantelli.model.moments import Moments

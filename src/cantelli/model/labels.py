@@ -7,8 +7,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cantelli.model.arrays import Floats, Integers, as_floats, positions, rounding
+from cantelli.model.arrays import Floats, Integers, rounding
+from cantelli.model.checked import as_floats
 from cantelli.model.errors import InputError, counted, quoted
+from cantelli.model.names import positions
 
 Priors: TypeAlias = ArrayLike | Mapping[Any, float] | None
 

@@ -6,9 +6,11 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cantelli.model.arrays import Floats, as_count, as_floats, as_names
+from cantelli.model.arrays import Floats
+from cantelli.model.checked import as_count, as_floats
 from cantelli.model.covariance import checked_whitening
 from cantelli.model.errors import InputError, MomentError
+from cantelli.model.names import as_names
 from cantelli.model.whitening import Whitening
 
 

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cantelli.model.arrays import as_floats
+from cantelli.model.checked import as_floats
 from cantelli.model.errors import InputError
 
 Number: TypeAlias = Fraction | float

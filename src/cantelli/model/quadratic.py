@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cantelli.model.arrays import Flags, Floats, as_floats, as_rows
+from cantelli.model.arrays import Flags, Floats
+from cantelli.model.checked import as_floats, as_rows
 from cantelli.model.errors import InputError
 from cantelli.model.exact import exact_expansion
 

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cantelli.model.arrays import Floats, Integers, as_names, as_rows, column_names, positions
+from cantelli.model.arrays import Floats, Integers
+from cantelli.model.checked import as_rows
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import InputError
 from cantelli.model.labels import label_array
+from cantelli.model.names import as_names, column_names, positions
 from cantelli.model.quadratic import Quadratic
 from cantelli.model.region import Mistake
 

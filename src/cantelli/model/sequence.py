@@ -10,7 +10,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cantelli.model.arrays import Floats, as_rows
+from cantelli.model.arrays import Floats
+from cantelli.model.checked import as_rows
 from cantelli.model.errors import InputError, MomentError
 from cantelli.model.moment_problem import MomentProblem
 from cantelli.model.polynomial import Polynomial, nearest_float, power_sums

@@ -13,8 +13,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from cantelli.model.arrays import Floats, Integers, Name, row_blocks
+from cantelli.model.arrays import Floats, Integers
+from cantelli.model.checked import row_blocks
 from cantelli.model.errors import InputError, quoted
+from cantelli.model.names import Name
 from cantelli.model.threads import NARROW, one_blas_thread
 
 # So many cells of a class stay in cache between their copy and their product.

@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cantelli.model.arrays import Floats, as_rows
+from cantelli.model.arrays import Floats
+from cantelli.model.checked import as_rows
 from cantelli.model.quadratic import Quadratic
 
 

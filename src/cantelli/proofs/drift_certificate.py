@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cantelli.model.arrays import Floats, as_rows
+from cantelli.model.arrays import Floats
+from cantelli.model.checked import as_rows
 from cantelli.proofs.certificate import Certificate, UnionCertificate
 
 

@@ -5,7 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from cantelli.model.arrays import Floats, as_rate, rounding
+from cantelli.model.arrays import Floats, rounding
+from cantelli.model.checked import as_rate
 from cantelli.model.class_moments import ClassMoments, require_class_moments
 from cantelli.model.drift import half_space_margin
 from cantelli.model.errors import InputError

@@ -5,7 +5,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cantelli.model.arrays import EPS, Floats, as_floats
+from cantelli.model.arrays import EPS, Floats
+from cantelli.model.checked import as_floats
 from cantelli.model.errors import InputError
 from cantelli.papers.cooke.cases import Extremum, solve
 from cantelli.proofs.witness import Witness

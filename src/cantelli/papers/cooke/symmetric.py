@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cantelli.model.arrays import Floats, as_floats
+from cantelli.model.arrays import Floats
+from cantelli.model.checked import as_floats
 from cantelli.model.errors import InputError
 from cantelli.model.moments import Moments
 from cantelli.model.quadratic import Quadratic

@@ -4,7 +4,8 @@ from typing import Literal
 
 import numpy as np
 
-from cantelli.model.arrays import Floats, as_floats
+from cantelli.model.arrays import Floats
+from cantelli.model.checked import as_floats
 from cantelli.model.class_moments import ClassMoments, require_class_moments
 from cantelli.model.class_sequences import ClassSequences, Sequences
 from cantelli.model.errors import InputError

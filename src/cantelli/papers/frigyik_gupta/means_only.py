@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cantelli.model.arrays import Floats, as_floats
+from cantelli.model.arrays import Floats
+from cantelli.model.checked import as_floats
 from cantelli.model.errors import InputError
 from cantelli.model.labels import Priors, as_priors, guessing_error
 from cantelli.proofs.overlap import bayes_error
