@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import integrate, stats
 
 import cantelli as ct
 from cantelli.gaussian.threshold import gaussian_threshold
+from cantelli.solvers.canonical import Canonical
+from cantelli.solvers.saddlepoint import gaussian_tail
 from tests import problems
 from tests.oracles import precise
 
@@ -114,3 +116,16 @@ def test_a_threshold_is_the_chi_square_quantile_at_any_level(level):
     for rate in 0.9, 0.01, 1e-40:
         expected = pytest.approx(level + stats.chi2.isf(rate, 3), rel=1e-15, abs=1e-8)
         assert gaussian_threshold(score, moments, rate) == expected
+
+
+@pytest.mark.parametrize("tilt", [0.3, 0.9, 2])
+def test_a_ridge_that_rises_below_the_last_digit_of_its_depth(tilt):
+    rise = 1e-17
+
+    # The region is a slab about x = 1, so thin that the density across it is constant.
+    def mass(y):
+        return 2 * np.sqrt(rise * y * (y + 2 * tilt)) * stats.norm.pdf(1) * stats.norm.pdf(y)
+
+    expected = sum(integrate.quad(mass, *ends, epsabs=0)[0] for ends in [(-12, -2 * tilt), (0, 12)])
+    form = Canonical(np.array([-1, rise]), np.array([1, rise * tilt]), -1.0)
+    assert gaussian_tail(form, strict=False) == pytest.approx(expected, rel=1e-6, abs=0)

@@ -130,8 +130,11 @@ class _Cumulants:
         return total
 
     def _intercept(self, far: Flags) -> Any:
-        # Not a matrix product: that may round each row differently, and s magnifies it.
-        intercept = self._constant - (far * self._vertices).sum(axis=-1)
+        # Steepest first, or a gentle vertex is lost beside one that cancels the constant. Any
+        # rounding that differs between rows is magnified by s.
+        steepest = np.argsort(-np.abs(self._curvature))
+        vertices = (far * self._vertices)[..., steepest]
+        intercept = np.subtract.reduce(vertices, axis=-1, initial=self._constant)
         if self._stationary is None:
             return intercept
         sizes = np.abs(self._vertices)
