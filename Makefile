@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := pytest -q --numprocesses auto --maxprocesses 4 --dist worksteal
 
 .PHONY: demo test test-oldest lint docs check-package bench bench-large bench-streaming coverage
 
@@ -7,12 +8,12 @@ demo: .venv/has-package
 	$(BIN)/cantelli audit --example breast-cancer
 
 test: .venv/has-test
-	$(BIN)/pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/$(PYTEST)
 
 test-oldest: .venv/has-uv
 	$(BIN)/uv venv -q --clear --python $(BIN)/python .venv/oldest
 	$(BIN)/uv pip install -q --python .venv/oldest --resolution lowest-direct -e ".[test]"
-	.venv/oldest/bin/pytest -q
+	OMP_NUM_THREADS=1 .venv/oldest/bin/$(PYTEST)
 
 docs: .venv/has-docs
 	PATH="$(CURDIR)/$(BIN):$$PATH" zensical build --strict --clean
