@@ -4,7 +4,8 @@ import pytest
 import cantelli as ct
 from cantelli.papers import cooke
 from tests import problems
-from tests.oracles import sdp
+from tests.oracles import precise, sdp
+from tests.properties import hard
 
 
 def symmetric(rng):
@@ -204,3 +205,10 @@ def test_a_turned_problem_stays_exact_when_its_terms_span_many_decades(rng):
         q = ct.Quadratic(turn * A @ turn.T, 6 * turn[:, 0], -3e7)
         exact = ct.worst_case_probability(q, moments).upper
         assert exact <= cooke.upper_bound(q, moments).value <= exact * (1 + 1e-4)
+
+
+@pytest.mark.parametrize("whiten", [True, False])
+def test_a_rise_in_the_last_digits_of_a_ridge_counts(whiten):
+    q, moments = hard.region(np.random.default_rng(9004358))
+    exact = precise.worst_probability(q.A, q.gradient, q.value, np.zeros(2), moments.covariance)
+    assert cooke.upper_bound(q, moments, whiten=whiten).value >= exact * (1 - 1e-7) > 1e-9

@@ -77,7 +77,7 @@ def upper_bound(q: Quadratic, moments: Moments, *, whiten: bool = True) -> Refle
 
 
 def _whitened(region: Region) -> tuple[Floats, list[Choices]]:
-    form, inverse = canonical_form(region), region.moments.whitening.inverse
+    form, inverse = canonical_form(region, cautious=True), region.moments.whitening.inverse
     axes = inverse if form.rotation is None else form.rotation.T @ inverse
     if form.peak() <= 0 and form.constant < 0:
         return axes, [_without_interior(form)]
