@@ -19,7 +19,7 @@ RARE = {
     "test_grid_bayes_of_more": [464, 7000974],  # a gap that rounds below 0; parallel walls
     "test_grid_bayes_of_two": [558, 590],  # a singular class beside a prior of 1e-9
     "test_grid_rule_of_two": [1002005],  # a support that is tangent to the boundary
-    "test_hard_of_more": [234, 298, 3000307],  # thin slabs among the rivals
+    "test_hard_of_more": [234, 298, 3000307, 9000361],  # thin slabs among the rivals
     "test_hard_of_two": [2874, 1000420],  # a thin ridge; a peak within rounding of the mean
     "test_the_published_bounds_hold_the_bayes_error_between_them": [1000353],  # unequal widths
 }

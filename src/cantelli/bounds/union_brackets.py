@@ -17,6 +17,7 @@ from cantelli.solvers.packing import Atoms, Packing
 # The share of its distance by which an atom stands clear of the boundary.
 _CLEARANCE = 1e-9
 _SAFETY = 1 + 1e-11
+_LOW = 100  # a crest of so many times its rounding
 _ROUGH = 0.3  # the tolerance of the quick certificate that a flat union starts from
 
 
@@ -128,7 +129,7 @@ class CurvedUnion(_Union):
             if part[-1, -1] > 0:
                 rotation = np.eye(len(form.slope)) if form.rotation is None else form.rotation
                 own, masses = part_atoms(embedded(part, rotation.T), form)
-                points.append(own @ rotation.T)
+                points.append(_drawn_in(own, form) @ rotation.T)
                 weights.append(masses)
         return np.vstack(points), np.concatenate(weights)
 
@@ -144,6 +145,16 @@ def _half_space_minima(matrix: Floats, sides: Floats) -> tuple[Floats, Floats]:
     tilts = (-normals @ one / np.maximum(np.vecdot(normals, normals), 1e-300)).clip(0)
     rests = one + tilts[:, None] * normals
     return scale / np.maximum(np.vecdot(rests, rests), 1e-300), tilts
+
+
+def _drawn_in(points: Floats, form: Canonical) -> Floats:
+    """A region as low as its own rounding was solved far wider, so its atoms may lie outside."""
+    if not 0 < (height := form.peak()) < _LOW * form.noise:
+        return points
+    offsets = np.where(form.curvature < 0, points - form.crest()[0], 0.0)
+    falls = np.maximum(offsets**2 @ -form.curvature / (0.9 * height), 1.0)
+    drawn: Floats = points - offsets * (1 - falls[:, None] ** -0.5)
+    return drawn
 
 
 def _matrix(form: Canonical) -> Floats:
