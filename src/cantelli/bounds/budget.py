@@ -9,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from cantelli.model.checked import as_number
+from cantelli.model.checked import float_or_nan
 from cantelli.model.errors import InputError
 
 _MOST_STEPS = 400
@@ -49,7 +49,7 @@ class Budget:
             ("max_steps", self.max_steps, numbers.Integral, "None or a whole number"),
         ):
             is_unset = value is None and name != "tolerance"
-            if not (is_unset or (isinstance(value, kind) and as_number(value) >= 0)):
+            if not (is_unset or (isinstance(value, kind) and float_or_nan(value) >= 0)):
                 raise InputError(f"{name} must be {wanted}, 0 or more; got {value!r}.")
 
     @property

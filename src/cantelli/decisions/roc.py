@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from cantelli.bounds.levels import Levels
 from cantelli.model.arrays import Floats
-from cantelli.model.checked import as_floats, as_number
+from cantelli.model.checked import as_floats, float_or_nan
 from cantelli.model.class_moments import ClassMoments, require_class_moments
 from cantelli.model.drift import Drift, as_drift
 from cantelli.model.errors import InputError
@@ -103,7 +103,7 @@ class Roc:
 
     def detection(self, rate: float) -> float:
         """The best true positive rate among the thresholds that keep to a false positive rate."""
-        if not 0 <= as_number(rate) <= 1:
+        if not 0 <= float_or_nan(rate) <= 1:
             raise InputError(f"rate must be a fraction from 0 to 1; got {rate!r}.")
         return float(self.true_positive_rate.max(where=self.false_positive_rate <= rate, initial=0))
 

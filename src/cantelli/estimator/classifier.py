@@ -19,7 +19,7 @@ from cantelli.estimator.held_out import Evidence, Limits, judge
 from cantelli.estimator.training import NEVER_OUT, Rows, deal, trainings
 from cantelli.limits.binomial import check_confidence
 from cantelli.model.arrays import Flags, Floats, Integers
-from cantelli.model.checked import as_floats, as_number
+from cantelli.model.checked import as_floats, float_or_nan
 from cantelli.model.drift import half_space_margin
 from cantelli.model.errors import InputError
 from cantelli.model.labels import encode, positive_index, require_classes
@@ -177,7 +177,7 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _intensity(self) -> float | None:
         if isinstance(self.shrinkage, str) and self.shrinkage == "auto":
             return None
-        if 0 <= as_number(self.shrinkage) <= 1:
+        if 0 <= float_or_nan(self.shrinkage) <= 1:
             return float(self.shrinkage)
         raise InputError(f"shrinkage must be 'auto' or from 0 to 1; got {self.shrinkage!r}.")
 

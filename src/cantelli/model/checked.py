@@ -16,7 +16,7 @@ LEAST_RATE = 1e-100
 _FRAME_CELLS = 2**20
 
 
-def as_number(value: Any) -> float:
+def float_or_nan(value: Any) -> float:
     """One real number as a float. Anything else is NaN, which lies in no range."""
     try:
         return float(value) if isinstance(value, numbers.Real) else math.nan
@@ -25,13 +25,13 @@ def as_number(value: Any) -> float:
 
 
 def as_count(count: object, what: str) -> int:
-    if not ((number := as_number(count)).is_integer() and number >= 1):
+    if not ((number := float_or_nan(count)).is_integer() and number >= 1):
         raise InputError(f"{what} must be a whole number of rows, 1 or more; got {count!r}.")
     return int(number)
 
 
 def as_rate(rate: object, name: str) -> float:
-    if not 0 < (number := as_number(rate)) < 1:
+    if not 0 < (number := float_or_nan(rate)) < 1:
         raise InputError(
             f"{name} must be a fraction between 0 and 1, such as 0.01 for 1%; got {rate!r}."
         )

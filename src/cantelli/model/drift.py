@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from cantelli.model.arrays import Floats
-from cantelli.model.checked import as_number
+from cantelli.model.checked import float_or_nan
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import InputError
 from cantelli.model.moments import Moments
@@ -49,7 +49,7 @@ class Drift:
             ("scale", 1, "how many times the standard deviations may grow"),
         ):
             value = getattr(self, name)
-            if not least <= as_number(value) <= LARGEST_DRIFT:
+            if not least <= float_or_nan(value) <= LARGEST_DRIFT:
                 raise InputError(
                     f"{name} must be {meaning}, from {least} to {LARGEST_DRIFT:g}; got {value!r}."
                 )

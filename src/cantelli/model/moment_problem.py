@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import cached_property
 from operator import mul
 
 from cantelli.model.errors import InputError, MomentError
@@ -23,6 +22,7 @@ class MomentProblem:
     ----------
     failure : the condition that the moments break, or None if they have a measure
     recurrences : the plain one, then one for each further matrix that the support needs
+    fixing : the singular recurrence, if only one measure has these moments
     errors : how far one rounding can have moved each moment; None if they are exact
     """
 
@@ -35,6 +35,7 @@ class MomentProblem:
         self._numerators, self._denominator = over_one_denominator(values)
         self.failure: str | None = None
         self.recurrences: list[Recurrence] = []
+        self.fixing: Recurrence | None = None
         try:
             self.errors = _errors(values, self._spacing) if self._spacing else None
             self._standardise()
@@ -70,6 +71,8 @@ class MomentProblem:
                 self.failure = _explain(elimination.breach, elimination, ends)
                 return
             self.recurrences.append(self._recurrence(elimination, ends))
+            if elimination.blur is not None and not self.fixing:
+                self.fixing = self.recurrences[-1]
 
     def _eliminate(self, ends: tuple[Number, ...]) -> Elimination:
         if not ends:
@@ -110,11 +113,6 @@ class MomentProblem:
                 "Fractions; or fewer. With the rows, use MomentSequence.from_samples."
             )
 
-    @cached_property
-    def fixing(self) -> Recurrence | None:
-        """The singular recurrence, if only one measure has these moments."""
-        return next((r for r in self.recurrences if r.elimination.blur is not None), None)
-
     @property
     def resolution(self) -> float:
         """How far from its place rounding can leave an atom that the moments fix."""
@@ -149,8 +147,13 @@ class MomentProblem:
 
     def standard(self, x: Number) -> float:
         """u, for a given x."""
-        offset = x if abs(x) == math.inf else Fraction(x) - self.origin
-        return nearest_float(offset) / self.unit
+        if abs(x) == math.inf:
+            return float(x)
+        try:  # in whole numbers, as a Fraction would spend most of its time reducing
+            (a, b), (c, d) = x.as_integer_ratio(), self.origin.as_integer_ratio()
+            return (a * d - c * b) / (b * d) / self.unit
+        except OverflowError:
+            return math.inf if x > self.origin else -math.inf
 
     def unstandard(self, u: Number) -> Fraction:
         """x, for a given u."""

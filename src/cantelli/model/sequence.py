@@ -54,7 +54,7 @@ class MomentSequence(MomentProblem):
         if self.failure:
             raise MomentError(f"no distribution has these moments: {self.failure}.")
         if mass != self._denominator:
-            self._denominator, self.recurrences = mass, []
+            self._denominator, self.recurrences, self.fixing = mass, [], None
             self._solve()
         if self.errors:
             self.require_precise(self._doubt())

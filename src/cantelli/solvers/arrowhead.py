@@ -53,16 +53,16 @@ class _Table(NamedTuple):
 
     def rise(self, corner: Lanes) -> tuple[Lanes, Lanes, Lanes]:
         inverse = self.inverse_f(corner)
-        rise, rate = dot(inverse, self.trace_weights).real, dot(inverse, _WEIGHTS).real
+        rise, rate = dot(inverse, self.trace_weights), dot(inverse, _WEIGHTS)
         inverse *= inverse
-        return rise * self.diameter, rate, -dot(inverse, _WEIGHTS).real / self.diameter
+        return rise * self.diameter, rate, -dot(inverse, _WEIGHTS) / self.diameter
 
 
 def _tabulate(curvature: Floats, squares: Floats, reach: Lanes) -> _Table:
     """The circle for all corners at which no eigenvalue exceeds ``reach``."""
     diameter, offset = 2 * reach, 0.0
     nodes = column(diameter) * _NODES
-    poles = curvature[..., None] - nodes[..., None, :]
+    poles = curvature.astype(complex)[..., None] - nodes[..., None, :]
     np.reciprocal(poles, out=poles)
     trace_weights = _MOMENTS * (1 + _mix(squares, poles * poles))
 

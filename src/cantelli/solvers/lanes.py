@@ -47,7 +47,9 @@ def column(values: Lanes) -> Lanes:
 
 
 def dot(rows: Lanes, weights: Lanes) -> Lanes:
-    """Each problem's row times its weights, or times those that all share."""
+    """The real part of each problem's row times its weights, or times those that all share."""
     if rows.ndim == 1:
-        return rows.dot(weights).item()
-    return rows @ weights if weights.ndim == 1 else (rows[:, None] @ weights[..., None])[:, 0, 0]
+        return float(rows.dot(weights).real)
+    if weights.ndim == 1:
+        return (rows @ weights).real
+    return (rows[:, None] @ weights[..., None])[:, 0, 0].real

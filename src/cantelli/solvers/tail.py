@@ -112,8 +112,8 @@ class Tail(NamedTuple):
 
 def solve_tail(curvature: Floats, slope: Floats, constant: float) -> Tail | None:
     """Minimise g(s) / s for a q that is positive somewhere. None means that the bound is 1."""
-    curvatures = curvature.tolist()
-    lift = sum(value for value in curvatures if value > 0)
+    rises = [value for value in curvature.tolist() if value > 0]
+    lift, highest = sum(rises), max(rises, default=0.0)
     norm = math.hypot(*slope.tolist())
     # A nearer boundary is the safe side, and keeps the squares of the poles within range.
     constant = max(constant, -max(1e130 * lift, 1e65 * norm))
@@ -123,7 +123,7 @@ def solve_tail(curvature: Floats, slope: Floats, constant: float) -> Tail | None
     curvature, slope = curvature / scale, slope / scale
     arrowhead = Arrowhead(curvature, slope)
     dual = _Dual(arrowhead, constant / scale, lift / scale)
-    start = _bracket(dual, curvature, slope * slope, max(0.0, *curvatures) / scale, norm / scale)
+    start = _bracket(dual, curvature, slope * slope, highest / scale, norm / scale)
     return Tail(scale, arrowhead, *_search(dual, *start))
 
 
