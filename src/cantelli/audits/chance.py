@@ -93,5 +93,5 @@ def _free_columns(rows: Floats) -> Integers:
         return np.arange(rows.shape[1])
     gaps = np.isnan(rows)
     centers = np.nansum(rows, axis=0) / np.maximum(len(rows) - gaps.sum(axis=0), 1)
-    scatter = Tally.of(np.where(gaps, centers, rows), np.arange(len(rows))).scatter
+    scatter = Tally.of(np.where(gaps, centers, rows)).scatter
     return whiten(*correlation_of(scatter), slack=JOINT_SLACK).pivots

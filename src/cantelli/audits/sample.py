@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from cantelli.model.arrays import Floats, Integers
 from cantelli.model.errors import InputError
 from cantelli.model.labels import Priors, as_priors, guessing_error
 from cantelli.model.table import Table
+from cantelli.model.tally import in_order
 
 # Units are listed up to so many rows, and while the bootstrap has at most so many cells.
 MOST_LISTED, _MOST_CELLS = 200_000, 10**7
@@ -66,11 +68,11 @@ class Sample:
         cells_of = (self.folds * classes + self.units.codes).astype(np.uint16)  # sorts by radix
         for block, entries in self.units.entries():
             cells = cells_of[entries]
-            parts = np.split(np.argsort(cells, kind="stable"), np.bincount(cells).cumsum()[:-1])
-            for cell, chosen in enumerate(parts):
-                if len(chosen):
-                    rows = block.rows.take(chosen, axis=0)
-                    yield Piece(*divmod(cell, classes), rows, entries[chosen])
+            order, cuts = np.argsort(cells, kind="stable"), np.bincount(cells).cumsum().tolist()
+            rows, entries = in_order(block.rows, order), entries.take(order)
+            for cell, (start, end) in enumerate(pairwise([0, *cuts])):
+                if start < end:
+                    yield Piece(*divmod(cell, classes), rows[start:end], entries[start:end])
 
     def some(self, fold: int, code: int) -> slice:
         """Enough of one fold's rows of one class to compare two rules, or to draw one."""

@@ -18,7 +18,7 @@ MOST_FEATURES = 5000
 MOST_WIDE_CELLS = 2 * 10**8
 # Up to this width, d x d matrices cost little, and each class keeps its own variances.
 _NARROW = 250
-_BATCH_CELLS, _BATCH_ROWS = 2**20, 2**16
+_BATCH_CELLS, _BATCH_ROWS = 2**20, 2**17
 # So few rare labels are more likely misspelt than a sign of the wrong column.
 _STRAYS = 3
 

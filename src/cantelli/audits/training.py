@@ -35,16 +35,17 @@ def streamed_training(sample: Sample, gaps: Gaps) -> Iterator[Training]:
     """One pass. A row with a gap is tallied once for each fold, as each fills it differently."""
     tallies: dict[Hashable, list[Tally]] = defaultdict(list)
 
-    def count(key: Hashable, rows: Floats, chosen: Integers) -> None:
-        if len(chosen):
-            tallies[key] = [reduce(add, [*tallies[key], Tally.of(rows, chosen)])]
+    def count(key: Hashable, rows: Floats) -> None:
+        if len(rows):
+            tallies[key] = [reduce(add, [*tallies[key], Tally.of(rows)])]
 
     for fold, code, rows, _ in sample.pieces():
         incomplete = gaps.incomplete(rows)
-        count((fold, code), rows, np.flatnonzero(~incomplete))
-        rows = rows[incomplete]
-        for filler in range(FOLDS * bool(len(rows))):
-            count((filler, code, filler == fold), gaps.filled(rows, filler), np.arange(len(rows)))
+        if incomplete.any():
+            rows, gapped = rows[~incomplete], rows[incomplete]
+            for filler in range(FOLDS):
+                count((filler, code, filler == fold), gaps.filled(gapped, filler))
+        count((fold, code), rows)
 
     for fold in range(FOLDS):
         trained, seen, marginals = [], [], []

@@ -87,7 +87,7 @@ class Quadratic:
         offsets = rows - self.center
         values = offsets @ self.gradient + self.value
         if self.A is not None:
-            values += np.einsum("ij,ij->i", offsets @ self.A, offsets)
+            values += quadratic_forms(offsets, self.A)
         return values
 
     def expand(self, point: Floats) -> tuple[float, Floats]:
@@ -150,6 +150,13 @@ class Quadratic:
 
     def __repr__(self) -> str:
         return f"Quadratic({'linear, ' * (self.A is None)}dimension={self.dimension})"
+
+
+def quadratic_forms(rows: Floats, matrix: Floats) -> Floats:
+    """``row' matrix row`` for each. The products keep the rows' layout, by row or by column."""
+    products = np.matmul(rows, matrix, out=np.empty_like(rows))
+    forms: Floats = np.einsum("ij,ij->i", products, rows)
+    return forms
 
 
 def plain_expansions(

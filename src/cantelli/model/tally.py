@@ -40,12 +40,13 @@ class Tally:
     residue: Floats | float = 0.0
 
     @staticmethod
-    def of(rows: Floats, chosen: Integers) -> "Tally":
-        """Summarise ``rows[chosen]``, copying one block at a time."""
+    def of(rows: Floats, chosen: Integers | None = None) -> "Tally":
+        """Summarise the rows, or the ``chosen`` ones, copying one block at a time."""
         step, running = _block_rows(rows.shape[1], 1), _Running()
         with np.errstate(over="ignore", invalid="ignore"):
-            for start in range(0, len(chosen), step):
-                running.add(rows[chosen[start : start + step]])
+            for start in range(0, len(rows if chosen is None else chosen), step):
+                part = slice(start, start + step)
+                running.add(rows[part].copy("K") if chosen is None else rows[chosen[part]])
             return running.total()
 
     @classmethod
@@ -144,7 +145,7 @@ def tally_classes(X: Any, codes: Integers, weights: Floats | None = None) -> dic
         for start, rows in row_blocks(X, step):
             own = codes[start : start + step]
             order = own.astype(np.min_scalar_type(size)).argsort(kind="stable")  # by radix
-            grouped, end = _in_order(rows, order), 0
+            grouped, end = in_order(rows, order), 0
             for code, count in enumerate(np.bincount(own).tolist()):
                 if count:
                     part, end = slice(end, end + count), end + count
@@ -153,7 +154,7 @@ def tally_classes(X: Any, codes: Integers, weights: Floats | None = None) -> dic
         return {code: running[code].total() for code in sorted(running)}
 
 
-def _in_order(rows: Floats, order: Integers) -> Floats:
+def in_order(rows: Floats, order: Integers) -> Floats:
     """A copy of ``rows[order]``. NumPy is slow along short rows, so those are held by column."""
     if rows.shape[1] < _SHORT_ROW:
         return rows.T.take(order, axis=1, mode="clip").T

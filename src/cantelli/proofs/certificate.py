@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from cantelli.model.arrays import Floats
 from cantelli.model.checked import as_rows
-from cantelli.model.quadratic import Quadratic
+from cantelli.model.quadratic import Quadratic, quadratic_forms
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +31,8 @@ class Certificate:
 
     def __call__(self, X: ArrayLike) -> Floats:
         """Evaluate f at each row."""
-        u = (as_rows(X, width=len(self.center)) - self.center) @ self.axes.T
-        values: Floats = np.vecdot(u @ self.matrix[:-1, :-1] + 2 * self.matrix[-1, :-1], u)
+        u = (self.axes @ (as_rows(X, width=len(self.center)) - self.center).T).T
+        values: Floats = quadratic_forms(u, self.matrix[:-1, :-1]) + u @ (2 * self.matrix[-1, :-1])
         values += self.matrix[-1, -1]
         return values
 
