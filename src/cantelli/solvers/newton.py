@@ -72,7 +72,7 @@ def factored(matrix: Floats) -> Operator:
     for extra in 1e-15, 1e-12, 1e-9:  # rounding may have left it a little short of definite
         np.fill_diagonal(matrix, diagonal * (1 + extra))
         if (factor := cholesky(matrix)) is not None:
-            return lambda side: lapack.dpotrs(factor.T, side.ravel())[0].reshape(side.shape)
+            return lambda side: lapack.dpotrs(factor.T, side.reshape(-1, 1))[0].reshape(side.shape)
     raise np.linalg.LinAlgError
 
 
