@@ -1,15 +1,14 @@
 """Exact limits on a rate that was counted."""
 
-import numbers
-
 from scipy.special import betaincinv
 
+from cantelli.model.checked import float_or_nan
 from cantelli.model.errors import InputError
 
 
 def check_confidence(confidence: float) -> None:
     # Past 0.999, a limit would rest on tails that neither the sample nor the draws can show.
-    if not (isinstance(confidence, numbers.Real) and 0.5 <= confidence <= 0.999):
+    if not 0.5 <= float_or_nan(confidence) <= 0.999:
         raise InputError(f"confidence must be between 0.5 and 0.999; got {confidence!r}.")
 
 

@@ -114,6 +114,7 @@ class _Cumulants:
         self._sum_of_squares = float(form.slope @ form.slope)
         self._constant, self._stationary = form.constant, form.stationary
         self._vertices = self._squares / np.where(form.curvature == 0, np.inf, form.curvature)
+        self._steepest = np.argsort(-np.abs(form.curvature))
 
     def log_integrand(self, s: Complexes) -> Complexes:
         rest = 1 - np.multiply.outer(2 * s, self._curvature.astype(complex))
@@ -132,8 +133,7 @@ class _Cumulants:
     def _intercept(self, far: Flags) -> Any:
         # Steepest first, or a gentle vertex is lost beside one that cancels the constant. Any
         # rounding that differs between rows is magnified by s.
-        steepest = np.argsort(-np.abs(self._curvature))
-        vertices = (far * self._vertices)[..., steepest]
+        vertices = (far * self._vertices)[..., self._steepest]
         intercept = np.subtract.reduce(vertices, axis=-1, initial=self._constant)
         if self._stationary is None:
             return intercept
