@@ -118,8 +118,7 @@ def _rule_figures(
 ) -> RuleFigures:
     """``means`` and ``priors`` are drawn."""
     form, inflation = trial.ledger.form, _inflation(trial, sample)
-    # A sample says so little of a sixth moment that its draws vary too little.
-    limit = partial(_limit, sample.confidence, MOST_INFLATION if form.order == 6 else inflation)
+    limit = partial(_limit, sample.confidence, max(inflation, form.least_inflation))
     worst = form.worst(means)
     worst[0] = np.maximum(worst[0], trial.errors / sample.table.counts)  # if a shape is false
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 from scipy.special import ndtr
 
+from cantelli.limits.bootstrap import MOST_INFLATION
 from cantelli.model.arrays import Floats
 from cantelli.model.drift import drift_factor, half_space_bound
 
@@ -21,6 +22,7 @@ class Heights:
     """The values of a certificate. Their mean is an upper bound as it stands."""
 
     order = 1
+    least_inflation = 1.0
 
     def phantoms(self, means: Floats, lows: Floats, highs: Floats) -> Floats:
         return np.maximum(1.0, 2.25 * highs)
@@ -36,6 +38,11 @@ class Margins:
     order: int = 2
     shape: "Shape | None" = None
     edges: Floats | float = 0.0
+
+    @property
+    def least_inflation(self) -> float:
+        """A sample says so little of a sixth moment that its draws vary too little."""
+        return MOST_INFLATION if self.order == 6 else 1.0
 
     def spread(self, means: Floats) -> tuple[Floats, Floats]:
         """Each mean's distance above the edge, and the variance."""

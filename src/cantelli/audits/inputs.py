@@ -22,6 +22,7 @@ def labelled_table(
     features: Iterable[str] | None,
     *,
     for_model: bool = False,
+    independent: bool = False,
 ) -> ArrayTable:
     """A frame's columns are treated as a file's. An array, or renamed columns, go as they are."""
     is_frame = features is None and column_names(X) is not None
@@ -35,10 +36,13 @@ def labelled_table(
     if is_frame:
         from cantelli.io.frames import frame_table  # pandas is slow to load
 
-        return frame_table(X, labels, codes, groups=keys, for_model=for_model)
+        return frame_table(
+            X, labels, codes, groups=keys, for_model=for_model, independent=independent
+        )
     width = rows.shape[1]
     names = [f"x{index}" for index in range(width)] if features is None else features
-    return ArrayTable(Block(rows, codes, keys), as_names(names, width, "features"), labels)
+    names = as_names(names, width, "features")
+    return ArrayTable(Block(rows, codes, keys), names, labels, independent=independent)
 
 
 def rule_columns(X: Any, table: Table) -> tuple[str, ...] | None:

@@ -59,7 +59,7 @@ class Trial:
     Attributes
     ----------
     assumes : what its worst case takes as known
-    errors : how many rows of each class were misclassified
+    errors, missed : how many rows of each class, and of each entry, were misclassified
     gaussian : each class's error on Gaussians with the held-out moments
     flips, compared : by fold and class, the rows that only one of two folds' rules gets
         wrong, and the rows that both were tried on
@@ -69,6 +69,7 @@ class Trial:
     ledger: Ledger
     leads: Leads
     assumes: str
+    missed: Floats
     errors: Floats
     gaussian: Floats
     flips: Floats
@@ -79,10 +80,12 @@ class Trial:
     def blank(cls, units: Units, form: Form, assumes: str = "feature moments") -> "Trial":
         classes, ledger = len(units.members), Ledger(units.codes, units.counts, form)
         by_class, by_fold = np.zeros((2, classes)), np.zeros((2, FOLDS, classes))
-        return cls(ledger, Leads(classes), assumes, *by_class, *by_fold)
+        missed = np.zeros(len(units.codes))
+        return cls(ledger, Leads(classes), assumes, missed, *by_class, *by_fold)
 
     def record(self, code: int, entries: Integers, wrong: Flags, evidence: Floats) -> None:
         self.errors[code] += np.count_nonzero(wrong)
+        np.add.at(self.missed, entries[wrong], 1.0)
         self.ledger.add(code, entries, evidence)
 
     def compare(self, fold: int, code: int, differs: Flags) -> None:

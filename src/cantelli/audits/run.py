@@ -37,6 +37,7 @@ def audit(
     model: Any = None,
     priors: Priors = None,
     groups: ArrayLike | None = None,
+    independent: bool = False,
     confidence: float = 0.95,
     rng: int | np.random.Generator | None = 0,
     features: Iterable[str] | None = None,
@@ -58,7 +59,10 @@ def audit(
     priors : a number for each class in sorted label order, a mapping by label, or "equal"
         By default the class shares, whose own uncertainty then enters the limits.
     groups : n values, optional
-        Rows of one group, such as a patient, share a fold and count as one in the limits.
+        Rows of one group, such as a patient, share a fold and are resampled together.
+    independent : bool
+        Assert that every row is a draw of its own. By default, rows are kept together where a
+        column names their subject, where they are near copies, or where their order shows runs.
     confidence : from 0.5 to 0.999
     rng : seed or generator, for the folds, the bootstrap and a model that has no seed
     features : a name for each column, all of which are then used as they are
@@ -70,7 +74,10 @@ def audit(
     >>> result["lda"].held_out.limit < result["lda"].worst_case.limit < result.guessing_error
     True
     """
-    table, own = labelled_table(X, y, groups, features, for_model=model is not None), None
+    table = labelled_table(
+        X, y, groups, features, for_model=model is not None, independent=independent
+    )
+    own = None
     if model is not None:
         from cantelli.audits.models import require_classifier, try_model  # slow to load
 

@@ -33,6 +33,7 @@ def audit_scores(
     shape: Shape | None = None,
     priors: Priors = None,
     groups: ArrayLike | None = None,
+    independent: bool = False,
     confidence: float = 0.95,
     rng: int | np.random.Generator | None = 0,
 ) -> Audit:
@@ -48,7 +49,7 @@ def audit_scores(
         How many moments are taken to stay. More give a lower worst case, and assume more.
     shape : "unimodal", "symmetric" or "symmetric-unimodal", optional
         What you assert of each class's score. It goes with two moments.
-    priors, groups, confidence, rng : as for `audit`
+    priors, groups, independent, confidence, rng : as for `audit`
 
     Examples
     --------
@@ -66,7 +67,7 @@ def audit_scores(
             f"scores must hold one number a row; got shape {values.shape}. "
             "Of predict_proba, pass the positive class's column."
         )
-    table = labelled_table(values, y, groups, ["score"])
+    table = labelled_table(values, y, groups, ["score"], independent=independent)
     return audit_score_table(table, Cut(positive, threshold, order, shape), priors, confidence, rng)
 
 

@@ -1,12 +1,21 @@
 """``cantelli audit``."""
 
 import contextlib
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
 from cantelli.audits.result import Audit, Cut, check_max_error
 from cantelli.audits.run import audit_table
-from cantelli.cli.options import Decimal, Json, Several, parse_label, parse_priors, refuse_unused
+from cantelli.cli.options import (
+    Decimal,
+    Flag,
+    Json,
+    Several,
+    parse_label,
+    parse_priors,
+    refuse_unused,
+)
 from cantelli.cli.output import check_output, command_line, show, tell, write_page
 from cantelli.io.examples import breast_cancer
 from cantelli.limits.binomial import check_confidence
@@ -26,6 +35,8 @@ def audit(
     drop: list[str] | None = None,
     features: Several = None,
     group: str | None = None,
+    independent: Flag = False,
+    no_header: Flag = False,
     decimal: Decimal = None,
     sheet: str | None = None,
     score: str | None = None,
@@ -52,7 +63,7 @@ def audit(
     Parameters
     ----------
     file
-        A CSV, TSV, xlsx or Parquet file with a header, or - for standard input.
+        A CSV, TSV, xlsx, Parquet, ARFF, LIBSVM, Stata or SAS file, or - for standard input.
     label
         The column that holds the class.
     example
@@ -62,7 +73,11 @@ def audit(
     features
         The only columns to use as features.
     group
-        A column, such as the patient, whose rows stay in one fold and count as one.
+        A column, such as the patient, whose rows stay in one fold and are resampled together.
+    independent
+        Assert that every row is a draw of its own: seek no subjects, runs or copies.
+    no_header
+        The first row is data. Columns are then named by their numbers, from 1.
     decimal
         The decimal mark, "." or ",", where a table leaves it in doubt.
     sheet
@@ -113,9 +128,9 @@ def audit(
 
     source: contextlib.AbstractContextManager[Table]
     if example is not None:
-        if any((file, label, drop, features, group, decimal, sheet, score)):
+        if any((file, label, drop, features, group, decimal, sheet, score, no_header)):
             raise InputError("--example takes no FILE, and no option about a file's columns.")
-        source = contextlib.nullcontext(breast_cancer())
+        source = contextlib.nullcontext(replace(breast_cancer(), independent=independent))
     elif file is None or label is None:
         raise InputError(
             "give a FILE, before the options, and its --label column; "
@@ -133,6 +148,8 @@ def audit(
             features=columns,
             decimal=decimal,
             sheet=sheet,
+            header=not no_header,
+            independent=independent,
         )
 
     with source as table:

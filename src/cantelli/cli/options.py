@@ -12,6 +12,7 @@ from cantelli.model.names import as_names
 
 Several = Annotated[list[str] | None, Parameter(consume_multiple=True)]
 Numbers = Annotated[list[float] | None, Parameter(consume_multiple=True)]
+Flag = Annotated[bool, Parameter(show_default=False)]
 Json = Annotated[bool, Parameter(name="--json", show_default=False)]
 Decimal = Annotated[Literal[".", ","] | None, Parameter(show_choices=False)]
 

@@ -73,6 +73,7 @@ def frame_table(
     *,
     groups: NDArray[np.uint64] | None = None,
     for_model: bool = False,
+    independent: bool = False,
 ) -> ArrayTable:
     """The features of a frame that has no label column, decided as those of a file are.
 
@@ -96,7 +97,7 @@ def frame_table(
             "an identifier does. Drop it from X, or pass features=list(X.columns) to keep it."
         )
     whole = Block(layout.rows(*stored), codes, groups)
-    return ArrayTable(whole, layout.features, tuple(labels), tuple(notes))
+    return ArrayTable(whole, layout.features, tuple(labels), tuple(notes), independent)
 
 
 def cell_hashes(X: Any) -> Floats:

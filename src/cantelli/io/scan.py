@@ -38,6 +38,7 @@ class Request:
     features: Sequence[str] = ()
     decimal: Decimal | None = None
     sheet: str | None = None
+    header: bool = True
 
 
 class Rows(NamedTuple):

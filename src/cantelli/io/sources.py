@@ -9,7 +9,13 @@ from cantelli.model.errors import InputError
 
 
 def source_of(
-    file: IO[bytes], path: str, name: str, *, sheet: str | None, decimal: Decimal | None
+    file: IO[bytes],
+    path: str,
+    name: str,
+    *,
+    sheet: str | None,
+    decimal: Decimal | None,
+    header: bool = True,
 ) -> Source:
     """The table whose header holds ``name``."""
     file.seek(0)

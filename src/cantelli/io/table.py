@@ -32,6 +32,8 @@ def open_table(
     features: Sequence[str] = (),
     decimal: Decimal | None = None,
     sheet: str | None = None,
+    header: bool = True,
+    independent: bool = False,
 ) -> Iterator[Table]:
     """Read delimited text, a workbook or Parquet; "-" is standard input.
 
@@ -56,7 +58,7 @@ def open_table(
 
         with open_file(path) as (file, name), progress("Reading", 1) as advance:
             known = features[0] if label is None else label
-            source = source_of(file, name, known, sheet=sheet, decimal=decimal)
+            source = source_of(file, name, known, sheet=sheet, decimal=decimal, header=header)
             scan = Scan(source, Request(label, group, drop, features, decimal))
             contents, spelt, spools = scan.run(store, advance)
 
@@ -74,6 +76,7 @@ def open_table(
             classes,
             step=max(_BLOCK_CELLS // max(len(layout.features), len(contents.columns), 2), 1),
             grouped=group is not None,
+            independent=independent,
         )
 
 
@@ -95,6 +98,7 @@ class _SpooledTable:
     classes: Integers  # of each spelling of a label
     step: int
     grouped: bool
+    independent: bool
 
     def blocks(self) -> Iterator[Block]:
         spools, size = self.spools, int(self.counts.sum())

@@ -29,7 +29,10 @@ class Block(NamedTuple):
 
 
 class Table(Protocol):
-    """Labels are sorted, with a count each. ``notes`` lists each decision taken in reading."""
+    """Labels are sorted, with a count each. ``notes`` lists each decision taken in reading.
+
+    ``independent`` is the user's assertion that every row is a draw of its own.
+    """
 
     @property
     def features(self) -> tuple[str, ...]: ...
@@ -39,6 +42,8 @@ class Table(Protocol):
     def counts(self) -> Integers: ...
     @property
     def notes(self) -> tuple[str, ...]: ...
+    @property
+    def independent(self) -> bool: ...
 
     def blocks(self) -> Iterator[Block]: ...
 
@@ -51,6 +56,7 @@ class ArrayTable:
     features: tuple[str, ...]
     labels: tuple[Hashable, ...]
     notes: tuple[str, ...] = ()
+    independent: bool = False
 
     @cached_property
     def counts(self) -> Integers:
