@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     from cantelli.proofs.shape_claim import Shape
 
 
+def are_probabilities(lowest: float, highest: float) -> bool:
+    """Whether scores with this range lie in [0, 1], and span too much of it to be small numbers."""
+    return lowest >= 0 and highest <= 1 and highest - lowest >= 0.5
+
+
 @dataclass(frozen=True)
 class Heights:
     """The values of a certificate. Their mean is an upper bound as it stands."""
@@ -38,6 +43,7 @@ class Margins:
     order: int = 2
     shape: "Shape | None" = None
     edges: Floats | float = 0.0
+    support: tuple[Floats | float, Floats | float] | None = None
 
     @property
     def least_inflation(self) -> float:
@@ -52,6 +58,8 @@ class Margins:
         centers, deviations = means[:, 0], np.sqrt(self.spread(means)[1])
         reach = np.maximum(1.5 * np.maximum(highs - centers, centers - lows), 4 * deviations)
         reach *= 1.0 if self.order == 2 else 1.5  # high moments hang on farther tails
+        if self.support is not None:
+            reach = np.maximum(centers - self.support[0], self.support[1] - centers)
         phantoms: Floats = np.minimum(self.edges, centers - reach)
         return phantoms
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cantelli.audits.figures import measure
-from cantelli.audits.forms import Margins
+from cantelli.audits.forms import Margins, are_probabilities
 from cantelli.audits.inputs import labelled_table
 from cantelli.audits.ledger import Trial
 from cantelli.audits.result import Audit, Cut
@@ -81,12 +81,18 @@ def audit_score_table(
         require_two(table.labels, "an audit of scores")
         cut = _checked(cut, table)
         signs = np.where([label == cut.positive for label in table.labels], 1.0, -1.0)
-        centers, reach = _centers(table, cut.threshold)
+        centers, lowest, highest = _means_and_range(table)
+        scale = _scale(centers, lowest, highest, cut.threshold)
         # High powers keep their digits only about the class's own mean.
-        edges = signs * (cut.threshold - centers) / reach
-        trial = Trial.blank(sample.units, form := Margins(order, shape, edges), assumes)
+        edges = signs * (cut.threshold - centers) / scale
+        support = None
+        if are_probabilities(lowest, highest):
+            ends = signs * (np.array([[0.0], [1.0]]) - centers) / scale
+            support = ends.min(axis=0), ends.max(axis=0)
+        form = Margins(order, shape, edges, support)
+        trial = Trial.blank(sample.units, form, assumes)
         for fold, code, rows, entries in sample.pieces():
-            margins = signs[code] * (rows[:, 0] - centers[code]) / reach
+            margins = signs[code] * (rows[:, 0] - centers[code]) / scale
             trial.record(code, entries, (rows[:, 0] > cut.threshold) != (signs[code] > 0), margins)
             lead = signs[code] * (rows[sample.some(fold, code)] - cut.threshold)
             trial.leads.add(code, lead * (np.arange(2) != code))
@@ -97,7 +103,7 @@ def audit_score_table(
         notes.append(f"{cut.positive!r} scores lower on average. If it should, negate the scores.")
     if shape is not None:
         _require_possible(shape, trial, sample)
-    overlap = trial.ledger.under(Margins(edges=edges))
+    overlap = trial.ledger.under(Margins(edges=edges, support=support))
     return measure({"model": trial}, overlap, sample, notes, cut=cut)
 
 
@@ -134,18 +140,28 @@ def _require_possible(shape: Shape, trial: Trial, sample: Sample) -> None:
             )
 
 
-def _centers(table: Table, threshold: float) -> tuple[Floats, float]:
-    """Each class's mean score, and the largest distance of a score from the threshold."""
-    means, reach, missing = np.zeros(2), 0.0, 0
+def _means_and_range(table: Table) -> tuple[Floats, float, float]:
+    """Each class's mean score, and the lowest and the highest score of all."""
+    means = np.zeros(2)
+    lowest = math.inf
+    highest = -math.inf
+    missing = 0
     for rows, codes, _ in table.blocks():
         means += np.bincount(codes, rows[:, 0], 2) / table.counts
-        reach = max(reach, float(rows.max()) - threshold, threshold - float(rows.min()))
+        lowest = min(lowest, float(rows.min()))
+        highest = max(highest, float(rows.max()))
         missing += int(np.count_nonzero(np.isnan(rows)))
     if missing:
         raise InputError(
             f"{table.features[0]!r} is missing in {missing} of the rows, and a score can't be "
             "filled in. Give those rows a score, or remove them."
         )
-    if not math.isfinite(sum(means.tolist(), reach)):
+    return means, lowest, highest
+
+
+def _scale(means: Floats, lowest: float, highest: float, threshold: float) -> float:
+    """The largest distance of a score from the threshold, in which no power overflows."""
+    scale = max(highest - threshold, threshold - lowest)
+    if not math.isfinite(sum(means.tolist(), scale)):
         raise InputError("the scores are too large to add up. Rescale them to below 1e100.")
-    return means, reach or 1.0
+    return scale or 1.0
