@@ -1,0 +1,149 @@
+"""What the means, SDs and counts of a sample say about their own error."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cantelli.model.arrays import EPS, Flags, Floats
+from cantelli.model.moments import Moments
+
+_LEAST_KURTOSIS = 9.0  # that of the exponential distribution
+_MOST_KURTOSIS = 300.0  # covers lognormal(1) and Pareto(3), and leaves a limit from 206 rows on
+_LARGEST_CV = 1e8  # above sqrt(n) for any count, and safe to raise to the eighth power
+# A probability is saturated if its mean lies within 1 / _SATURATED_CV deviations of 0 or 1.
+_SATURATED_CV = 3.0
+# Its spread then rests on a few rows, about n / c^2 for c = SD / mean, and its kurtosis is at
+# least about c^2. This multiple withholds a limit that would rest on fewer than seven rows.
+_KURTOSIS_PER_CV2 = 10.0
+_RTOL = 1e-6  # moments that were computed in single precision may be off by this much
+
+
+class Allowance(NamedTuple):
+    """What a limit allows for. The fields broadcast together.
+
+    The sample's mean may differ from the given one by ``mean_rounding``, and its SD may exceed
+    ``sds`` by ``sd_rounding``. It was drawn from a population of at most this ``kurtosis``.
+    """
+
+    counts: Any
+    kurtosis: Any
+    sds: Any
+    mean_rounding: Any
+    sd_rounding: Any
+
+
+@dataclass(frozen=True, eq=False)
+class SampleSummary:
+    """Arrays have a row for each class and a column for each feature, in the user's own units.
+
+    The roundings are half a unit in the last printed digit, or 0 for a computed number.
+    ``signed`` says that the rows are known to hold values of both signs.
+    """
+
+    means: Floats
+    sds: Floats
+    counts: Any
+    mean_rounding: Any = 0.0
+    sd_rounding: Any = 0.0
+    signed: bool = False
+
+    @classmethod
+    def of(cls, classes: Sequence[Moments]) -> "SampleSummary":
+        """From moments that have counts."""
+        means = np.array([each.mean for each in classes])
+        variances = np.array([each.covariance.diagonal() for each in classes])
+        return cls(means, np.sqrt(np.abs(variances)), np.array([[each.count] for each in classes]))
+
+    @cached_property
+    def kurtosis(self) -> Floats:
+        """The kurtosis that the limits of each feature allow for, in every class.
+
+        A feature that keeps to one side of 0, and whose SD is large beside its mean, is skewed.
+        It gets the kurtosis of a lognormal with the same coefficient of variation c::
+
+            w^4 + 2 w^3 + 3 w^2 - 3,    w = 1 + c^2
+
+        The most skewed class speaks for all, since a shift hides the same tail in another.
+        A class whose rows were all alike shows nothing of its spread, and gets the most.
+        """
+        with np.errstate(over="ignore"):  # the comparisons hold for what is infinite
+            sizes = np.abs(self.means)
+            one_signed = self._may_have_one_sign(sizes)
+            probability = one_signed & self._may_be_probability(sizes)
+            cv = self._cv(sizes)
+            cv_from_one = self._cv(1 - sizes)
+        cv = np.where(probability & (cv_from_one > _SATURATED_CV), np.maximum(cv, cv_from_one), cv)
+
+        w = 1 + cv**2
+        lognormal = ((w + 2) * w + 3) * w**2 - 3
+        most = np.maximum(_MOST_KURTOSIS, np.where(probability, _KURTOSIS_PER_CV2 * cv**2, 0))
+        kurtosis = np.where(one_signed, np.clip(lognormal, _LEAST_KURTOSIS, most), _LEAST_KURTOSIS)
+        kurtosis = np.where(self.sds > 0, kurtosis, np.maximum(kurtosis, _MOST_KURTOSIS))
+        highest: Floats = kurtosis.max(axis=0)
+        return highest
+
+    @cached_property
+    def varies(self) -> Flags:
+        """Whether each feature took more than one value, within the classes or between them."""
+        varies: Flags = ((self.sds > 0) | (self.means != self.means[0])).any(axis=0)
+        return varies
+
+    def allowance(self, exponents: Any) -> Allowance:
+        """For every class and feature, with lengths in units of ``2**exponents``."""
+        lengths = (self.sds, self.mean_rounding, self.sd_rounding)
+        sds, mean_rounding, sd_rounding = (np.ldexp(each, -exponents) for each in lengths)
+        return Allowance(self.counts, self.kurtosis, sds, mean_rounding, sd_rounding)
+
+    def _may_have_one_sign(self, sizes: Floats) -> Any:
+        """n values of one sign have ``SD <= |mean| sqrt(n)``, with equality if only one is not 0.
+
+        A mean that is printed as 0, beside an SD that is not, is taken for that of a centred score.
+        """
+        largest_sd = (sizes + self.mean_rounding) * np.sqrt(self.counts) * (1 + _RTOL)
+        possible = (self.sds - self.sd_rounding <= largest_sd) & ((sizes > 0) | (self.sds == 0))
+        same_sign = (self.means >= 0).all(axis=0) | (self.means <= 0).all(axis=0)
+        return possible.all(axis=0) & same_sign & (not self.signed)
+
+    def _may_be_probability(self, sizes: Floats) -> Any:
+        """n values within [0, 1] have ``SD^2 <= mean (1 - mean) n / (n - 1)``."""
+        slack = self.mean_rounding + EPS
+        largest = (sizes + slack) * (1 - sizes + slack) * (1 + _RTOL)
+        least = np.maximum(self.sds - self.sd_rounding, 0) ** 2 * (1 - 1 / self.counts)
+        return (least <= largest).all(axis=0)
+
+    def _cv(self, distances: Floats) -> Any:
+        """The largest SD / distance that rounds to the given figures and that n rows can have."""
+        sds = self.sds + self.sd_rounding
+        floor = np.maximum(sds / _LARGEST_CV, np.finfo(float).tiny)
+        cv = sds / np.maximum(distances - self.mean_rounding, floor)
+        return np.minimum(cv, np.sqrt(self.counts))
+
+
+class SampleMoments(Moments):
+    """The moments of the class in one ``row`` of a ``summary``, which their limits consult.
+
+    They may be in other units than the summary, or be those of a linear score of the features
+    that ``columns`` picks. So rescaling, negating or centring them hides no skew.
+    """
+
+    def __init__(
+        self, moments: Moments, summary: SampleSummary, row: int, columns: Any = slice(None)
+    ) -> None:
+        vars(self).update(vars(moments))
+        self.summary = summary
+        self.row = row
+        self.columns = columns
+
+
+def sampled_together(classes: Sequence[Moments]) -> tuple[SampleMoments, ...]:
+    """The moments of classes that have counts and share their features."""
+    summary = SampleSummary.of(classes)
+    return tuple(SampleMoments(each, summary, row) for row, each in enumerate(classes))
+
+
+def as_sample(moments: Moments) -> SampleMoments:
+    """Moments with a count. Those that belong to no summary are their own."""
+    return moments if isinstance(moments, SampleMoments) else sampled_together([moments])[0]
