@@ -6,6 +6,7 @@ from sklearn.datasets import load_wine
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import SelectKBest
+from sklearn.frozen import FrozenEstimator
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 
@@ -119,3 +120,42 @@ def test_a_component_of_pure_rounding_is_refused():
         ct.rules.from_estimator(model.fit(X, y))
     ignores_it = make_pipeline(decomposition.PCA(), linear_model.RidgeClassifier())
     assert_same_predictions(ignores_it.fit(X, y), X)
+
+
+class Altering(SelectKBest):
+    """A selector that also changes the values that it keeps."""
+
+    def __init__(self, change=None):
+        super().__init__(k=4)
+        self.change = change
+
+    def transform(self, X):
+        return self.change(super().transform(X))
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("classifier", [LinearDiscriminantAnalysis(), GaussianNB()], ids=repr)
+@pytest.mark.parametrize(
+    "change", [np.negative, np.log, np.square, np.fliplr, np.round, lambda X: X.clip(max=1000)]
+)
+def test_a_rule_that_differs_from_its_model_is_refused(change, classifier, classes):
+    model = clone(make_pipeline(Altering(change), classifier)).fit(*wine(classes))
+    with pytest.raises(ct.InputError, match="does not predict as its fitted attributes say"):
+        ct.rules.from_estimator(model)
+
+
+def test_a_harmless_subclass_a_frozen_model_and_steps_without_copies_are_read():
+    X, y = wine(3)
+    model = make_pipeline(
+        Altering(np.array), preprocessing.StandardScaler(copy=False), GaussianNB()
+    )
+    assert_same_predictions(FrozenEstimator(model.fit(X, y)), X)
+
+
+@pytest.mark.parametrize("unit", [1e-4, 1.0, 1e12])
+@pytest.mark.parametrize("steps", STEPS[1:], ids=range(1, len(STEPS)))
+def test_single_precision_and_units_do_not_fail_the_comparison(steps, unit):
+    X, y = wine(3)
+    X = (X * unit).astype(np.float32)
+    model = clone(make_pipeline(*steps, LinearDiscriminantAnalysis())).fit(X, y)
+    assert (ct.rules.from_estimator(model).predict(X) == model.predict(X)).all()

@@ -9,7 +9,8 @@ def from_estimator(model: object) -> Rule:
 
     It reads LDA, QDA, GaussianNB, logistic regression, ridge, SGD, linear SVMs and a
     two-class `MinimaxClassifier`, alone or at the end of a pipeline of scalers, projections
-    and feature selectors. Any other model is refused by name.
+    and feature selectors. Any other model is refused by name, as is one whose own
+    scores differ from the rule's at random points.
 
     Examples
     --------

@@ -8,6 +8,7 @@ from sklearn import decomposition, linear_model, preprocessing, svm
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_selection import SelectorMixin
+from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import Pipeline
@@ -41,6 +42,11 @@ _TRANSFORMERS = (
     preprocessing.RobustScaler,
     preprocessing.StandardScaler,
 )
+
+# A rule is compared with its model at these multiples of the step that changes a score by 1.
+_PROBE_RADII = np.geomspace(0.1, 1000, 64)
+# Relative to a score's terms. It covers single precision, up to 1,000 deviations from the origin.
+_RTOL = 1e-4
 
 
 class _Affine(NamedTuple):
@@ -85,7 +91,53 @@ def read_estimator(model: Any) -> Rule:
         affine = _affine(step)
         scores = [affine.pull_back(score) for score in scores]
     features = getattr([*steps, classifier][0], "feature_names_in_", None)
-    return Rule(scores, labels=classifier.classes_, features=features)
+    rule = Rule(scores, labels=classifier.classes_, features=features)
+    # A subclass, or another release of scikit-learn, may not do what its attributes say.
+    if not reproduces(rule, model, _probes(rule)):
+        raise InputError(
+            f"this {type(model).__name__} does not predict as its fitted attributes say, so its "
+            "rule can't be read. Transform the rows first, or pass it to audit as a black box."
+        )
+    return rule
+
+
+def reproduces(rule: Rule, model: Any, rows: Floats) -> bool:
+    """Whether the rule's scores differ from one another as the model's own do, on these rows."""
+    given: Any = rows.copy()  # a step with copy=False overwrites it
+    if rule.features is not None:
+        import pandas as pd  # slow to load
+
+        given = pd.DataFrame(given, columns=list(rule.features))
+    has_decisions = hasattr(model, "decision_function")  # all but GaussianNB
+    try:
+        with np.errstate(all="ignore"):
+            theirs = (model.decision_function if has_decisions else model.predict_log_proba)(given)
+    except ValueError:  # an affine map would take any finite row
+        return False
+    if theirs.ndim == 1:
+        theirs = np.column_stack([np.zeros(len(rows)), theirs])
+
+    ours = np.column_stack([q.on_rows(rows) for q in rule.scores])
+    # The two may differ by a constant in each row. A class with prior 0 has no finite score.
+    errors = ours - theirs
+    finite = ~np.isneginf(theirs)
+    highest = errors.max(axis=1, where=finite, initial=-np.inf)
+    lowest = errors.min(axis=1, where=finite, initial=np.inf)
+    terms = sum(q.terms(np.abs(rows - q.center)) for q in rule.scores)
+    return bool(np.all(np.abs(highest - lowest) <= _RTOL * (terms + np.median(terms))))
+
+
+def _probes(rule: Rule) -> Floats:
+    """Random points about the scores' centers, at distances that suit the features' units."""
+    slopes = np.zeros(rule.dimension)
+    for q in rule.scores:
+        curvatures = 0.0 if q.A is None else np.sqrt(np.abs(q.A.diagonal()))
+        slopes = np.maximum(slopes, np.abs(q.gradient) + curvatures)
+    steps = 1 / np.where(slopes > EPS**2, slopes, 1.0)  # the rule ignores a feature without slope
+    centers = np.resize([q.center for q in rule.scores], (len(_PROBE_RADII), rule.dimension))
+    noise = np.random.default_rng(0).standard_normal(centers.shape)
+    probes: Floats = centers + _PROBE_RADII[:, None] * steps * noise
+    return probes
 
 
 def _is_minimax(model: Any) -> bool:
@@ -103,6 +155,8 @@ def _flatten(model: Any) -> Iterator[Any]:
             yield from _flatten(step)
     elif type(model) in (GridSearchCV, RandomizedSearchCV) and hasattr(model, "best_estimator_"):
         yield from _flatten(model.best_estimator_)
+    elif type(model) is FrozenEstimator:
+        yield from _flatten(model.estimator)
     elif model is not None and not (isinstance(model, str) and model == "passthrough"):
         yield model
 
