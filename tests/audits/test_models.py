@@ -3,26 +3,31 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_selection import SelectKBest
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import (
     FixedThresholdClassifier,
     GridSearchCV,
+    GroupKFold,
     PredefinedSplit,
+    RandomizedSearchCV,
+    StratifiedKFold,
     cross_val_predict,
 )
 from sklearn.multiclass import OutputCodeClassifier
 from sklearn.naive_bayes import GaussianNB
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.neighbors import KNeighborsClassifier, RadiusNeighborsClassifier
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -149,12 +154,20 @@ def test_margins_are_measured_from_a_moved_threshold(method, cut, positive, rng)
     assert found.estimate == pytest.approx(expected.estimate)
 
 
-def test_a_frozen_model_is_refused(rng):
+def test_nothing_fitted_may_hide_in_a_model_that_is_refitted(rng):
     X, y = problems.labelled_rows(rng, [20, 20], 2)
-    frozen = FrozenEstimator(DecisionTreeClassifier().fit(X, y))
-    for model in (frozen, make_pipeline(StandardScaler(), CalibratedClassifierCV(frozen))):
-        with pytest.raises(ct.InputError, match="FrozenEstimator"):
-            ct.audit(X, y, model=model)
+    tree = DecisionTreeClassifier().fit(X, y)
+    frozen = FrozenEstimator(tree)
+    pipeline = Pipeline([("last", GaussianNB())])
+    for model in (
+        frozen,
+        make_pipeline(StandardScaler(), CalibratedClassifierCV(frozen)),
+        GridSearchCV(pipeline, {"last": [frozen]}),
+        RandomizedSearchCV(pipeline, [{"last": (GaussianNB(), frozen)}], n_iter=2),
+        make_pipeline(FunctionTransformer(tree.predict_proba), GaussianNB()),
+    ):
+        with pytest.raises(ct.InputError, match=r"holds a fitted .* refit=False"):
+            ct.audit(X, y, model=model, refit=True)
 
 
 def test_an_identifier_never_reaches_the_model(rng):
@@ -179,3 +192,70 @@ def test_a_search_is_read_by_its_best_model(rng):
     assert ct.audit(X, y, model=search)["model"].worst_case.assumes == "feature moments"
     with pytest.raises(ct.InputError, match="can't classify the held-out rows"):
         ct.audit(X, y, model=search.set_params(refit=False))
+
+
+@pytest.mark.parametrize("model", [LogisticRegression(), GaussianNB(), KNeighborsClassifier()])
+def test_steps_without_copies_change_neither_the_figures_nor_the_rows(model, rng):
+    X, y = problems.labelled_rows(rng, [60, 60], 2)
+    for rows in (5 * X + 20, pd.DataFrame(5 * X + 20, columns=["a", "b"])):
+        before = rows.copy()
+        copying, in_place = (make_pipeline(StandardScaler(copy=c), model) for c in (True, False))
+        assert ct.audit(rows, y, model=in_place) == ct.audit(rows, y, model=copying)
+        fitted = clone(copying).fit(rows, y)
+        expected = ct.audit(rows, y, model=fitted, refit=False)
+        assert (
+            ct.audit(rows, y, model=fitted.set_params(standardscaler__copy=False), refit=False)
+            == expected
+        )
+        assert np.array_equal(rows, before)
+
+
+def test_the_seed_repeats_an_inner_splitter_and_the_models_of_a_grid(rng):
+    X, y = problems.labelled_rows(rng, [30, 30], 3, gap=1.0)
+    tree = DecisionTreeClassifier(splitter="random")
+    grid = {"last": [tree], "last__max_depth": [1, 2, 4]}
+    splitter = StratifiedKFold(2, shuffle=True)
+    search = GridSearchCV(Pipeline([("last", GaussianNB())]), grid, cv=splitter)
+    assert ct.audit(X, y, model=search) == ct.audit(X, y, model=search)
+    assert splitter.random_state is None and tree.random_state is None
+
+
+def test_an_inner_search_gets_the_groups(rng):
+    # Each subject has a class at random, which one neighbour of the same subject gives away.
+    subjects = np.repeat(np.arange(30), 4)
+    X = rng.normal(size=(30, 3))[subjects] + 0.01 * rng.normal(size=(120, 3))
+    search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1]}, cv=GroupKFold(3))
+    model = make_pipeline(StandardScaler(), search)
+    result = ct.audit(X, subjects % 2, model=model, groups=subjects)
+    assert max(each[-1].best_score_ for each in result["model"].fitted) < 0.8
+    with pytest.raises(ct.InputError, match="Pass them as groups="):
+        ct.audit(X, subjects % 2, model=model, independent=True)
+
+
+@pytest.mark.filterwarnings("ignore:Outlier label")
+@pytest.mark.parametrize("counts", [[60, 60], [40, 40, 40]])
+def test_an_answer_that_is_no_class_is_an_error(counts, rng):
+    X, y = problems.labelled_rows(rng, counts, 2)
+    model = RadiusNeighborsClassifier(0.4, outlier_label=-1)
+    predicted = cross_val_predict(model, X, y, cv=split(y))
+    figures = ct.audit(X, y, model=model)["model"]
+    assert -1 in predicted and figures.held_out.estimate == pytest.approx(np.mean(predicted != y))
+    assert figures.worst_case.estimate >= figures.held_out.estimate
+
+
+class Mirroring(SelectKBest):
+    """Differs from a selector only between 4 and 4.001."""
+
+    def transform(self, X):
+        X = super().transform(X)
+        return np.where((X > 4) & (X < 4.001), -X, X)
+
+
+def test_a_rule_is_checked_on_the_audits_rows(rng):
+    y = np.arange(200) % 2
+    X = rng.normal(8 * y - 4)[:, None]
+    model = make_pipeline(Mirroring(k=1), LogisticRegression()).fit(X, y)
+    assert ct.audit(X, y, model=model, refit=False)["model"].worst_case.assumes == "feature moments"
+    X[1:40:2, 0] = rng.uniform(4, 4.001, 20)
+    figures = ct.audit(X, y, model=model, refit=False)["model"]
+    assert figures.worst_case.assumes == "score moments" and figures.held_out.estimate == 0.1

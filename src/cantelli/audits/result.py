@@ -93,7 +93,7 @@ class RuleFigures:
 
     @cached_property
     def fitted(self) -> tuple[Any, ...]:
-        """A `Rule` for each fold or, for your own model, its fitted clones."""
+        """A `Rule` for each fold or, for your own model, its fitted clones, if it was refitted."""
         return tuple(rule() for rule in self._rules)
 
     @property
@@ -122,7 +122,11 @@ class BayesFigures:
 
 @dataclass(frozen=True, repr=False)
 class Audit:
-    """The result of `audit`. Print it for the report; ``audit["lda"]`` is one rule's figures."""
+    """The result of `audit`. Print it for the report; ``audit["lda"]`` is one rule's figures.
+
+    ``refit`` is True if clones of your model were fitted in each fold, False if it was judged as
+    it is, and None if no ``model`` was given.
+    """
 
     rows: int
     features: tuple[str, ...]
@@ -138,6 +142,7 @@ class Audit:
     verdict: Verdict | None
     _marginals: Floats | None = field(compare=False)
     _sizes: Floats = field(compare=False)
+    refit: bool | None = None
 
     @property
     def gated(self) -> str:

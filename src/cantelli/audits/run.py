@@ -1,6 +1,7 @@
 """The audit, from rows to result."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -19,15 +20,27 @@ from cantelli.audits.sample import Sample, dealt
 from cantelli.audits.scope import is_wide
 from cantelli.audits.training import streamed_training, wide_training
 from cantelli.model.checked import as_rows
+from cantelli.model.errors import InputError
 from cantelli.model.labels import Priors
 from cantelli.model.names import column_names
 from cantelli.model.table import Table
 from cantelli.model.tally import named_features
 
+_BUILT_IN_ONLY = "For lda, qda and minimax, but not the model: "
+_REFITTED = (
+    "The model was cloned, and refitted in each fold on all columns as given. Its figures are "
+    "those of the five clones."
+)
+_NOT_REFITTED = (
+    "The model was judged as it is, and not refitted. Its figures hold only if it was neither "
+    "fitted nor tuned on these rows."
+)
+
 
 class _Model(NamedTuple):
     trial: Callable[[Sample], Trial]
     seen: Table
+    refit: bool
 
 
 def audit(
@@ -35,6 +48,7 @@ def audit(
     y: ArrayLike,
     *,
     model: Any = None,
+    refit: bool | None = None,
     priors: Priors = None,
     groups: ArrayLike | None = None,
     independent: bool = False,
@@ -54,8 +68,11 @@ def audit(
         or left out, as are its identifiers; the result's notes list what was done.
     y : n labels, of 2 to 100 classes
     model : scikit-learn classifier, optional
-        Clones are refitted in each fold, on X as it is. A linear or quadratic one is bounded
-        from the features' moments, and any other from those of its score.
+        It sees X as it is. A linear or quadratic one is bounded from the features' moments,
+        and any other from those of its score.
+    refit : bool, optional
+        False judges a fitted model as it is: it must not have seen these rows. True fits a
+        clone in each fold, as is done for an unfitted model. A fitted model needs one of them.
     priors : a number for each class in sorted label order, a mapping by label, or "equal"
         By default the class shares, whose own uncertainty then enters the limits.
     groups : n values, optional
@@ -79,12 +96,17 @@ def audit(
     )
     own = None
     if model is not None:
-        from cantelli.audits.models import require_classifier, try_model  # slow to load
+        from cantelli.audits.models import try_model  # scikit-learn is slow to load
+        from cantelli.audits.user_model import is_refitted, with_fitted_columns
 
-        require_classifier(model)
+        refit = is_refitted(model, refit)
         rows = X if column_names(X) else as_rows(X, gaps=True)
+        if not refit:
+            rows = with_fitted_columns(model, rows, None if features is None else table.features)
         seen = table if features is not None else as_the_model_sees(X, table)
-        own = _Model(partial(try_model, model, rows), seen)
+        own = _Model(partial(try_model, model, rows, refit=refit, suspects={}), seen, refit)
+    elif refit is not None:
+        raise InputError("refit has no meaning without a model. Pass model=, or leave refit out.")
     columns = table.features if features is not None else rule_columns(X, table)
     return audit_table(table, columns, priors, confidence, rng, own)
 
@@ -109,6 +131,12 @@ def audit_table(
     notes = list(gaps.notes)
     if is_wide(table):
         notes.append("With more features than rows, rules were fitted in the span of the rows.")
-    if own:
-        notes.append("The model was cloned, and refitted in each fold on all columns as given.")
-    return measure(trials | own, overlap, sample, notes, marginals=marginals)
+    result = measure(trials | own, overlap, sample, notes, marginals=marginals)
+    if model is None:
+        return result
+
+    # The model saw X as it was given, but shares the units and the folds.
+    built_in = {*table.notes, *notes}
+    notes = [_BUILT_IN_ONLY + note if note in built_in else note for note in result.notes]
+    notes.append(_REFITTED if model.refit else _NOT_REFITTED)
+    return replace(result, notes=tuple(notes), refit=model.refit)
