@@ -259,9 +259,9 @@ def test_identifiers_are_left_out(read, name, cell):
     lines = (
         f"{cell(row)},{row % 7 / 2},{['1st', '2nd'][row % 2]},{row // 20}" for row in range(40)
     )
-    table = read("\n".join([f"{name},dose,grade,label", *lines]))
+    table = read("\n".join([f"{name},dose,grade,label", *lines]), independent=True)
     assert table.features == ("dose", "grade=2nd")
-    assert f"'{name}'" in table.notes[0] and "--group" in table.notes[0]
+    assert f"'{name}'" in table.notes[0] and "--features" in table.notes[0]
 
 
 @pytest.mark.parametrize("marker", ["", "NA", "?", " n/a ", ".", "-", "#DIV/0!", "NaN", "None"])

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cantelli.audits.scope import require_labels
+from cantelli.io.arrays import InputTable, array_names, array_table
 from cantelli.model.checked import as_rows
 from cantelli.model.errors import InputError
 from cantelli.model.labels import encode
 from cantelli.model.names import as_names, column_names
-from cantelli.model.table import ArrayTable, Block, Table
+from cantelli.model.table import Block
 
 
 def labelled_table(
@@ -21,46 +22,72 @@ def labelled_table(
     groups: ArrayLike | None,
     features: Iterable[str] | None,
     *,
-    for_model: bool = False,
     independent: bool = False,
-) -> ArrayTable:
-    """A frame's columns are treated as a file's. An array, or renamed columns, go as they are."""
-    is_frame = features is None and column_names(X) is not None
-    rows = X if is_frame else as_rows(X, gaps=True)
+) -> InputTable:
+    """X's columns are treated as a file's. Numbers that ``features`` names go as they are."""
+    if independent and groups is not None:
+        raise InputError("groups and independent=True contradict each other. Give one of the two.")
+    if np.iterable(features) and not isinstance(features, str):
+        features = list(features)
+    chosen = _chosen_columns(X, features)
+    rows = as_rows(X, gaps=True) if chosen is None else X
     labels, codes = encode(y, len(rows), "y")
     require_labels(labels, np.bincount(codes))
     name = getattr(y, "name", None)
     if name in (column_names(X) or ()) and np.array_equal(X[name], y):
         raise InputError(f"X still holds the labels, in column {name!r}. Drop it from X.")
     keys = None if groups is None else encode(groups, len(rows), "groups")[1].astype(np.uint64)
-    if is_frame:
+    if chosen is not None:
         from cantelli.io.frames import frame_table  # pandas is slow to load
 
-        return frame_table(
-            X, labels, codes, groups=keys, for_model=for_model, independent=independent
-        )
-    width = rows.shape[1]
-    names = [f"x{index}" for index in range(width)] if features is None else features
-    names = as_names(names, width, "features")
-    return ArrayTable(Block(rows, codes, keys), names, labels, independent=independent)
+        return frame_table(X, labels, codes, groups=keys, features=chosen, independent=independent)
+    whole = Block(rows, codes, keys)
+    if features is None:
+        return array_table(whole, labels, independent=independent)
+    names = as_names(features, rows.shape[1], "features")
+    return InputTable(whole, names, labels, independent=independent)
 
 
-def rule_columns(X: Any, table: Table) -> tuple[str, ...] | None:
-    """All columns of a frame of numbers, so that the fitted rules take X as it is."""
+def _chosen_columns(X: Any, features: Iterable[str] | None) -> list[str] | None:
+    """The columns to read as a file's, [] for all; or None if X is to be taken as numbers."""
     if (names := column_names(X)) is None:
         return None
+    if features is None:
+        return []
+    chosen = list(features) if isinstance(features, list) else []
+    if not chosen or not all(name in names for name in chosen):
+        return None
+    return None if len(chosen) == len(names) and _is_numeric(X) else chosen
+
+
+def _is_numeric(X: Any) -> bool:
     try:
-        as_rows(X[:1], gaps=True)
+        as_rows(X, gaps=True)
     except InputError:
-        return table.features
-    return names if set(table.features) <= set(names) else table.features
+        return False
+    return True
 
 
-def as_the_model_sees(X: Any, table: ArrayTable) -> ArrayTable:
+def rule_columns(X: Any, table: InputTable) -> tuple[str, ...] | None:
+    """The columns that the fitted rules take: all of them, if X holds only numbers.
+
+    None stands for the unnamed columns of an array.
+    """
+    if (names := column_names(X)) is None:
+        every = array_names(len(table.features) + len(table.suspects))
+        if table.suspects:
+            return every
+        return None if table.features == every else table.features
+    is_subset = set(table.features) < set(names)
+    return names if is_subset and _is_numeric(X[:1]) else table.features
+
+
+def as_the_model_sees(X: Any, table: InputTable) -> InputTable:
     """The table in which to seek copies: a model may know a row by text that was left out."""
-    if rule_columns(X, table) in (None, names := column_names(X)):
+    names = column_names(X)
+    if names is None or _is_numeric(X[:1]):
         return table
 
     from cantelli.io.frames import cell_hashes
 
-    return replace(table, block=table.block._replace(rows=cell_hashes(X)), features=names or ())
+    return replace(table, block=table.block._replace(rows=cell_hashes(X)), features=names)

@@ -19,6 +19,7 @@ from cantelli.audits.result import Audit
 from cantelli.audits.sample import Sample, dealt
 from cantelli.audits.scope import is_wide
 from cantelli.audits.training import streamed_training, wide_training
+from cantelli.io.arrays import InputTable
 from cantelli.model.checked import as_rows
 from cantelli.model.errors import InputError
 from cantelli.model.labels import Priors
@@ -39,7 +40,7 @@ _NOT_REFITTED = (
 
 class _Model(NamedTuple):
     trial: Callable[[Sample], Trial]
-    seen: Table
+    seen: InputTable
     refit: bool
 
 
@@ -65,7 +66,8 @@ def audit(
     ----------
     X : (n, d) array, or a pandas, Polars or Arrow frame
         Missing numbers are filled from the training folds. A frame's text is one-hot encoded
-        or left out, as are its identifiers; the result's notes list what was done.
+        or left out, as are its identifiers and any copy of the label. A column of subjects
+        groups the rows. The result's notes list what was done.
     y : n labels, of 2 to 100 classes
     model : scikit-learn classifier, optional
         It sees X as it is. A linear or quadratic one is bounded from the features' moments,
@@ -82,7 +84,8 @@ def audit(
         column names their subject, where they are near copies, or where their order shows runs.
     confidence : from 0.5 to 0.999
     rng : seed or generator, for the folds, the bootstrap and a model that has no seed
-    features : a name for each column, all of which are then used as they are
+    features : the columns of a frame to use, or a name for each column
+        These are kept even if they look like identifiers, subjects or the label.
 
     Examples
     --------
@@ -91,9 +94,7 @@ def audit(
     >>> result["lda"].held_out.limit < result["lda"].worst_case.limit < result.guessing_error
     True
     """
-    table = labelled_table(
-        X, y, groups, features, for_model=model is not None, independent=independent
-    )
+    table = labelled_table(X, y, groups, features, independent=independent)
     own = None
     if model is not None:
         from cantelli.audits.models import try_model  # scikit-learn is slow to load
@@ -103,12 +104,11 @@ def audit(
         rows = X if column_names(X) else as_rows(X, gaps=True)
         if not refit:
             rows = with_fitted_columns(model, rows, None if features is None else table.features)
-        seen = table if features is not None else as_the_model_sees(X, table)
-        own = _Model(partial(try_model, model, rows, refit=refit, suspects={}), seen, refit)
+        trial = partial(try_model, model, rows, refit=refit, suspects=table.suspects)
+        own = _Model(trial, as_the_model_sees(X, table), refit)
     elif refit is not None:
         raise InputError("refit has no meaning without a model. Pass model=, or leave refit out.")
-    columns = table.features if features is not None else rule_columns(X, table)
-    return audit_table(table, columns, priors, confidence, rng, own)
+    return audit_table(table, rule_columns(X, table), priors, confidence, rng, own)
 
 
 def audit_table(
@@ -136,7 +136,7 @@ def audit_table(
         return result
 
     # The model saw X as it was given, but shares the units and the folds.
-    built_in = {*table.notes, *notes}
+    built_in = {*table.notes, *notes} - {*model.seen.grouping}
     notes = [_BUILT_IN_ONLY + note if note in built_in else note for note in result.notes]
     notes.append(_REFITTED if model.refit else _NOT_REFITTED)
     return replace(result, notes=tuple(notes), refit=model.refit)

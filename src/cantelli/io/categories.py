@@ -3,22 +3,10 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
 from cantelli.io.cells import Words
-from cantelli.io.spelling import fold, key, whole_number
+from cantelli.io.spelling import fold
 from cantelli.model.arrays import Integers
-
-
-def group_keys(words: Words) -> NDArray[np.uint64]:
-    """A hash of each row's cell, the same for all its spellings and in every process."""
-    plain = [
-        text if text.isalnum() or (number := whole_number(text)) is None else str(number)
-        for text in map(key, words.spellings)
-    ]
-    hashes: NDArray[np.uint64] = pd.util.hash_array(np.array(plain, object), categorize=False)
-    return hashes[words.codes]
 
 
 class Spellings:

@@ -84,6 +84,14 @@ class Chunk(NamedTuple):
         numeric = frame if parsed == list(range(len(plain))) else frame.iloc[:, parsed]
         return cls(lines, parsed, numeric.to_numpy(np.float64).T, words)
 
+    def without(self, columns: Collection[int]) -> "Chunk":
+        kept = [place for place, column in enumerate(self.parsed) if column not in columns]
+        return self._replace(
+            parsed=[self.parsed[place] for place in kept],
+            numbers=self.numbers[kept],
+            words={column: each for column, each in self.words.items() if column not in columns},
+        )
+
 
 class Source(Protocol):
     @property

@@ -31,24 +31,10 @@ class Reading(NamedTuple):
     identifiers: frozenset[int] = frozenset()
 
 
-class Levels(Spellings):
-    """The spellings of a text column, and for each the labels of its rows."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.pairs: set[tuple[int, int]] = set()
-
-    def add_with(self, words: Words, labels: Integers) -> Integers:
-        codes, size = self.add(words), int(labels.max()) + 1
-        met = np.flatnonzero(np.bincount(codes * size + labels))
-        self.pairs.update(divmod(pair, size) for pair in met.tolist())
-        return codes
-
-
 class Contents:
     """The candidate ``columns`` of a source, under one reading.
 
-    ``numeric`` and ``text`` divide them. A text column keeps its `Levels` until it has more than
+    ``numeric`` and ``text`` divide them. A text column keeps its `Spellings` until it has more than
     ``most_spellings``. Columns that the user has ``chosen`` are never taken for identifiers.
     """
 
@@ -67,7 +53,7 @@ class Contents:
         self.numeric = [column for column in columns if column not in reading.text]
         self.text = [column for column in columns if column in reading.text]
         self.stats = NumberStats(len(self.numeric))
-        self.levels = {column: Levels() for column in self.text}
+        self.levels = {column: Spellings() for column in self.text}
         self.kinds = np.zeros((len(Kind), len(self.names)), np.intp)
         self._places = np.zeros(len(self.names), np.intp)
         self._places[self.numeric] = np.arange(len(self.numeric))
@@ -76,7 +62,7 @@ class Contents:
         self._first_flags: dict[int, Cell] = {}
         self._strays: Counter[int] = Counter()
 
-    def add(self, chunk: Chunk, labels: Integers) -> tuple[Floats, NDArray[np.int16]]:
+    def add(self, chunk: Chunk) -> tuple[Floats, NDArray[np.int16]]:
         """Give the numeric columns' values and the text columns' spellings, a row a column."""
         rows = len(chunk.lines)
         numbers = chunk.numbers
@@ -101,7 +87,7 @@ class Contents:
             words = chunk.words[column]
             self._note_strays(column, chunk, self._count(column, words) == Kind.QUANTITY)
             if column in self.levels and len(words.spellings) <= self._most_spellings:
-                codes[place] = self.levels[column].add_with(words, labels)
+                codes[place] = self.levels[column].add(words)
                 if len(self.levels[column]) <= self._most_spellings:
                     continue
             self.levels.pop(column, None)

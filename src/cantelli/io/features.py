@@ -1,6 +1,6 @@
 """Which columns become features, and how."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from cantelli.io.contents import Contents
 from cantelli.io.numbers import Kind
+from cantelli.io.roles import RECODED, SUBJECTS
 from cantelli.model.arrays import Floats, Integers
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.names import as_names
@@ -39,7 +40,9 @@ class Layout:
     features: tuple[str, ...]
     kept: Integers
     encodings: list[Encoding]
-    identifiers: tuple[str, ...] = ()  # that were left out
+    suspects: tuple[int, ...] = ()  # the columns left out because they can give the label away
+    group: int | None = None  # the place among the numbers of a column that groups the rows
+    grouping: tuple[str, ...] = ()  # the note on that
 
     def rows(self, numbers: Floats, spellings: NDArray[np.int16]) -> Floats:
         """Both arguments have a row for each row of the table."""
@@ -79,8 +82,10 @@ def require_no_quantity(contents: Contents, columns: Iterable[int]) -> None:
             raise contents.stray_error(column)
 
 
-def lay_out(contents: Contents, classes: Integers, notes: list[str]) -> Layout:
-    """Numbers stay, and text with few levels is one-hot encoded. ``classes`` folds the labels.
+def lay_out(
+    contents: Contents, subjects: Collection[int], recoded: Collection[int], notes: list[str]
+) -> Layout:
+    """Numbers stay, and text with few levels is one-hot encoded.
 
     All else is left out, as is whatever gives the label away, unless the user has chosen it.
     """
@@ -97,9 +102,17 @@ def lay_out(contents: Contents, classes: Integers, notes: list[str]) -> Layout:
 
     kept = dict.fromkeys(named_columns(contents, notes))
     empty = np.flatnonzero(contents.filled == 0).tolist()
-    if contents.chosen and (unusable := kept.keys() & empty):
+    # A frame's model may have a use for a listed column that the built-in rules can't take.
+    strict = contents.chosen and origin.is_file
+    if strict and (unusable := kept.keys() & empty):
         raise InputError(f"{listed(unusable)} can't be a feature: it holds no values.")
     leave_out(empty, EMPTY)
+    suspects = kept.keys() & {*subjects, *recoded}
+    keeping = origin.advice(
+        " List the columns to keep with --features.", " To keep one, list it in features."
+    )
+    leave_out(recoded, RECODED, keeping)
+    leave_out(subjects, SUBJECTS, keeping)
     if not contents.chosen:
         leave_out(np.flatnonzero(contents.mostly(Kind.DATE)).tolist(), "dates or times")
         constant = np.compress(stats.low == stats.high, contents.numeric).tolist()
@@ -112,20 +125,16 @@ def lay_out(contents: Contents, classes: Integers, notes: list[str]) -> Layout:
     require_no_quantity(contents, prose)
     most = MOST_CHOSEN_LEVELS if contents.chosen else MOST_LEVELS
     reason = f"text without 2 to {most:,} recurring levels"
-    if contents.chosen and prose:
+    if strict and prose:
         raise InputError(f"{listed(prose)} can't be a feature: it is {reason}.")
     leave_out(prose, reason, origin.advice(f" --features takes up to {MOST_CHOSEN_LEVELS:,}."))
 
-    identifiers = []
     if not contents.chosen:
-        leaks = [*contents.reading.identifiers, *np.compress(stats.counting(), contents.numeric)]
-        leaks += [each for each in levels if _decides(contents, each, levels[each][1], classes)]
-        advice = origin.advice(
-            " Pass a column of subjects as --group, or list the columns to keep with --features.",
-            " Pass a column of subjects as groups, or an array to keep every column.",
-        )
-        identifiers = [contents.names[column] for column in sorted(kept.keys() & leaks)]
-        leave_out(leaks, IDENTIFIER, advice)
+        counting = np.compress(stats.counting(), contents.numeric).tolist()
+        identifiers = kept.keys() & {*contents.reading.identifiers, *counting}
+        suspects |= identifiers
+        grouping = origin.advice(" A column of subjects goes in --group.", "")
+        leave_out(identifiers, IDENTIFIER, keeping + grouping)
     if not kept:
         raise InputError(" ".join([f"{origin.name} has no usable feature.", *notes]))
 
@@ -135,7 +144,7 @@ def lay_out(contents: Contents, classes: Integers, notes: list[str]) -> Layout:
         notes.append(
             f"One-hot encoded: {listed(levels)}.{origin.advice(' --drop leaves one out.')}"
         )
-    return replace(_layout(contents, numeric, levels), identifiers=tuple(identifiers))
+    return replace(_layout(contents, numeric, levels), suspects=tuple(sorted(suspects)))
 
 
 def _layout(
@@ -172,11 +181,3 @@ def levels_of(
         return None
     notes += respelt
     return values, indices
-
-
-def _decides(contents: Contents, column: int, levels: Integers, classes: Integers) -> bool:
-    """Whether each level lies in one class, as subjects or a recoded label do."""
-    pairs = {
-        (levels[spelling], classes[label]) for spelling, label in contents.levels[column].pairs
-    }
-    return len(pairs) == levels.max() + 1 and classes.any().item()

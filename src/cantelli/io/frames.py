@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from cantelli.io.arrays import InputTable
 from cantelli.io.cells import Chunk, Decimal, Origin, Words
 from cantelli.io.contents import Contents
-from cantelli.io.features import lay_out
+from cantelli.io.plan import plan
+from cantelli.io.roles import keys_of
 from cantelli.io.scan import Request, Rows, Scan
 from cantelli.model.arrays import Floats, Integers
-from cantelli.model.errors import InputError, quoted
 from cantelli.model.names import column_names
-from cantelli.model.table import ArrayTable, Block
+from cantelli.model.table import Block
 
 CHUNK_CELLS = 1 << 19
 
@@ -72,32 +73,40 @@ def frame_table(
     codes: Integers,
     *,
     groups: NDArray[np.uint64] | None = None,
-    for_model: bool = False,
+    features: Sequence[str] = (),
     independent: bool = False,
-) -> ArrayTable:
-    """The features of a frame that has no label column, decided as those of a file are.
+) -> InputTable:
+    """The features and groups of a frame that has no label column, decided as a file's are."""
 
-    A model sees every column, so ``for_model`` refuses those that could give the label away.
-    """
-
-    def store(contents: Contents, chunks: Iterator[Rows]) -> tuple[Any, Any]:
-        numbers = np.empty((len(codes), len(contents.numeric)))
-        spellings, end = np.empty((len(codes), len(contents.text)), np.int16), 0
+    def store(contents: Contents, chunks: Iterator[Rows]) -> tuple[Floats, NDArray[np.int16]]:
+        values = np.empty((len(codes), len(contents.numeric) + len(scan.codes.columns)))
+        spellings = np.empty((len(codes), len(contents.text)), np.int16)
+        start = 0
         for rows in chunks:
-            part = slice(end, end := end + len(rows.labels))
-            numbers[part], spellings[part] = rows.numbers.T, rows.spellings.T
-        return numbers, spellings
+            stop = start + len(rows.labels)
+            values[start:stop] = rows.values
+            spellings[start:stop] = rows.spellings.T
+            start = stop
+        return values, spellings
 
-    contents, _, stored = Scan(Frame(X, "X"), Request(None), codes).run(store)
+    may_group = groups is None and not independent
+    request = Request(None, features=features, codes=True, seek_subjects=may_group)
+    scan = Scan(Frame(X, "X"), request, codes)
+    contents, _, (values, spellings) = scan.run(store)
+
     notes: list[str] = []
-    layout = lay_out(contents, np.arange(len(labels)), notes)
-    if for_model and layout.identifiers:
-        raise InputError(
-            f"the model would see {quoted(layout.identifiers)}, which can give the label away as "
-            "an identifier does. Drop it from X, or pass features=list(X.columns) to keep it."
-        )
-    whole = Block(layout.rows(*stored), codes, groups)
-    return ArrayTable(whole, layout.features, tuple(labels), tuple(notes), independent)
+    sizes = np.bincount(codes)
+    layout = plan(
+        contents, scan.codes, lambda: [(values, codes)], labels, sizes, notes, may_group=may_group
+    )
+    if layout.group is not None:
+        groups = keys_of(values[:, layout.group], 0)
+    whole = Block(layout.rows(values, spellings), codes, groups)
+    unlisted = sorted({*range(len(contents.names))} - {*contents.columns})  # so not judged
+    suspects = {column: contents.names[column] for column in (*layout.suspects, *unlisted)}
+    return InputTable(
+        whole, layout.features, tuple(labels), tuple(notes), independent, suspects, layout.grouping
+    )
 
 
 def cell_hashes(X: Any) -> Floats:

@@ -13,16 +13,19 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from cantelli.io.categories import group_keys
-from cantelli.io.cells import Chunk, Decimal, Source
+from cantelli.io.cells import Chunk, Decimal, Source, Words
+from cantelli.io.codes import MOST_EXACT, Codes, codes_of
 from cantelli.io.contents import Contents, Reading
 from cantelli.io.features import most_spellings
 from cantelli.io.header import Header
 from cantelli.io.labels import Labels, require_filled
+from cantelli.io.level_counts import may_be_codes
 from cantelli.io.numbers import Marks
 from cantelli.io.progress import Advance
+from cantelli.io.roles import keys_of
 from cantelli.model.arrays import Floats, Integers
 from cantelli.model.errors import InputError, quoted
+from cantelli.model.subjects import names_subjects
 
 MOST_COLUMNS = 100_000
 Result = TypeVar("Result")
@@ -30,7 +33,11 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Request:
-    """Which columns are wanted for what. Unless ``features`` are named, all others are."""
+    """Which columns are wanted for what. Unless ``features`` are named, all others are.
+
+    ``codes`` asks for the codes of the columns that may name subjects or restate the label. With
+    ``seek_subjects``, these include columns that are not wanted as features.
+    """
 
     label: str | None
     group: str | None = None
@@ -39,6 +46,8 @@ class Request:
     decimal: Decimal | None = None
     sheet: str | None = None
     header: bool = True
+    codes: bool = False
+    seek_subjects: bool = False
 
 
 class Rows(NamedTuple):
@@ -48,6 +57,12 @@ class Rows(NamedTuple):
     spellings: NDArray[np.int16]
     labels: Integers
     groups: NDArray[np.uint64] | None
+    codes: Floats
+
+    @property
+    def values(self) -> Floats:
+        """The numbers and then the codes, with a row for each row of the table."""
+        return (np.vstack([self.numbers, self.codes]) if len(self.codes) else self.numbers).T
 
 
 class Scan:
@@ -73,18 +88,31 @@ class Scan:
         self._source, self._known, self._chosen = source, known, bool(named)
         self._marks = Marks(request.decimal)
 
+        # A feature that the user has chosen is taken for nothing else.
+        self._judged = set(self.columns) if request.codes and not named else set()
+        self._named = {column for column in self._judged if names_subjects(names[column])}
+        self._unused: list[int] = []
+        if request.seek_subjects:
+            used = {*self.columns, *self._roles}
+            self._unused = [at for at, name in enumerate(names) if name and at not in used]
+        self._long_numbers: set[int] = set()
+        self.codes = Codes([])
+
     def run(
         self,
         consume: Callable[[Contents, Iterator[Rows]], Result],
         advance: Advance = lambda share: None,
     ) -> tuple[Contents, Labels, Result]:
         """Each call of ``consume`` starts afresh. ``advance`` is told the shares that are read."""
+        if self._named or self._unused:
+            self._preview()
         reading = Reading(self._marks.given or ".")
         probed: set[Reading] = set()
         finished: set[Reading] = set()
         while True:
             contents, labels = self._start(reading)
-            wanted, as_text = [*self.columns, *{*self._roles}], {*self._roles, *reading.text}
+            wanted = [*self.columns, *{*self._roles}, *self._unused]
+            as_text = {*self._roles, *reading.text, *self._long_numbers}
             with closing(self._source.chunks(wanted, as_text, reading.mark)) as chunks:
                 rows = self._rows(chunks, contents, labels, advance)
                 if not (first := list(islice(rows, 1))):
@@ -102,12 +130,35 @@ class Scan:
             labels.require_data(contents.stats)
         return contents, labels, result
 
+    def _preview(self) -> None:
+        """See in the first rows which unused columns may name subjects, to read no others."""
+        names = self._source.names
+        codes = Codes([*self._named, *self._unused])
+        label = [] if self._label is None else [self._label]
+        with closing(self._source.chunks([*codes.columns, *label], label, ".")) as chunks:
+            chunk = next((each for each in chunks if len(each.lines)), None)
+        if chunk is None:
+            return
+        values = codes.add(chunk)
+        possible = np.array([names_subjects(names[column]) for column in codes.columns])
+        if self._known is not None:
+            possible |= may_be_codes(values.T, self._known[chunk.lines])
+        elif self._label is not None:
+            possible |= may_be_codes(values.T, Words.of(codes_of(chunk.words[self._label])).codes)
+        kept = set(np.compress(possible, codes.columns).tolist())
+        self._unused = [column for column in self._unused if column in kept]
+        # As floats, long serial numbers would run together.
+        too_long = (np.abs(values) >= MOST_EXACT).any(axis=1)
+        self._long_numbers = kept.intersection(np.compress(too_long, codes.columns).tolist())
+
     def _start(self, reading: Reading) -> tuple[Contents, Labels]:
         source, chosen = self._source, self._chosen
         most = most_spellings(chosen=chosen)
         contents = Contents(
             source, self.columns, reading, self._marks, most_spellings=most, chosen=chosen
         )
+        coded = self._judged & (self._named | reading.text | reading.identifiers)
+        self.codes = Codes(sorted([*coded, *self._unused]))
         name = "" if self._label is None else source.names[self._label]
         return contents, Labels(self._label, name, source.origin)
 
@@ -126,8 +177,9 @@ class Scan:
             if self._group is not None:
                 words = chunk.words[self._group]
                 require_filled(words, chunk.lines, contents.names[self._group], contents.origin)
-                keys = group_keys(words)
-            numbers, spellings = contents.add(chunk, codes)
-            labels.inspect(chunk, codes, numbers)
-            yield Rows(numbers, spellings, codes, keys)
+                keys = keys_of(codes_of(words))
+            used = chunk.without(set(self._unused)) if self._unused else chunk
+            numbers, spellings = contents.add(used)
+            labels.inspect(used, codes, numbers)
+            yield Rows(numbers, spellings, codes, keys, self.codes.add(chunk))
             advance(chunk.share)

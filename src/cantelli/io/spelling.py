@@ -24,6 +24,8 @@ def tidy(text: str) -> str:
 
 def key(text: str) -> str:
     """What two spellings of one name have in common."""
+    if text.isascii():  # most text is, and the rest of the work would change nothing
+        return " ".join(text.lower().split())
     usual = _OTHER_WIDTH.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     return tidy(usual).casefold()
 

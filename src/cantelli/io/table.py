@@ -9,14 +9,17 @@ import numpy as np
 
 from cantelli.io.cells import Decimal
 from cantelli.io.contents import Contents
-from cantelli.io.features import Layout, lay_out
+from cantelli.io.features import Layout
 from cantelli.io.files import PathLike, open_file
 from cantelli.io.labels import require_few_classes
+from cantelli.io.plan import plan
 from cantelli.io.progress import progress
+from cantelli.io.roles import keys_of
 from cantelli.io.scan import Request, Rows, Scan
 from cantelli.io.sources import source_of
 from cantelli.io.spool import Spool
-from cantelli.model.arrays import Integers
+from cantelli.model.arrays import Floats, Integers
+from cantelli.model.errors import InputError
 from cantelli.model.table import Block, Table
 
 _BLOCK_CELLS = 1 << 18
@@ -38,50 +41,71 @@ def open_table(
     """Read delimited text, a workbook or Parquet; "-" is standard input.
 
     Unless ``features`` are named, all other columns may be. Without a ``label``, all rows are of
-    one class, and the first feature locates the header.
+    one class, and the first feature locates the header. Without a ``group``, a column of subjects
+    groups the rows, unless they are ``independent``.
     """
+    if independent and group is not None:
+        raise InputError("--group and --independent contradict each other. Give one of the two.")
+    may_group = group is None and not independent
+    request = Request(label, group, drop, features, decimal, codes=True, seek_subjects=may_group)
+
     with ExitStack() as stack:
 
         def store(contents: Contents, chunks: Iterator[Rows]) -> _Spools:
             stack.close()  # an earlier reading is void
-            numbers, text = len(contents.numeric), len(contents.text)
+            width = len(contents.numeric) + len(scan.codes.columns)
+            text = len(contents.text)
             spools = _Spools(
-                Spool(np.float64, numbers), Spool(np.int16, text), Spool(np.int16), Spool(np.uint64)
+                Spool(np.float64, width), Spool(np.int16, text), Spool(np.int16), Spool(np.uint64)
             )
             for spool in spools:
                 stack.enter_context(closing(spool))
             for rows in chunks:
-                for spool, values in zip(spools, rows, strict=True):
-                    if values is not None:
-                        spool.append(values.T)
+                spools.values.append(rows.values)
+                spools.spellings.append(rows.spellings.T)
+                spools.labels.append(rows.labels)
+                if rows.groups is not None:
+                    spools.groups.append(rows.groups)
             return spools
 
         with open_file(path) as (file, name), progress("Reading", 1) as advance:
             known = features[0] if label is None else label
             source = source_of(file, name, known, sheet=sheet, decimal=decimal, header=header)
-            scan = Scan(source, Request(label, group, drop, features, decimal))
+            scan = Scan(source, request)
             contents, spelt, spools = scan.run(store, advance)
 
         notes: list[str] = []
         labels, classes = spelt.folded(spelt.name, notes)
         require_few_classes(labels, contents.stats.rows, spelt.name)
-        layout = lay_out(contents, classes, notes)
+        counts = np.bincount(classes, spelt.counts).astype(np.intp)
+
+        def one_pass() -> Iterator[tuple[Floats, Integers]]:
+            width = len(contents.numeric) + len(scan.codes.columns)
+            for span in _spans(contents.stats.rows, width):
+                yield spools.values.read(*span), classes.take(spools.labels.read(*span))
+
+        layout = plan(contents, scan.codes, one_pass, labels, counts, notes, may_group=may_group)
         yield _SpooledTable(
             layout.features,
             tuple(labels),
-            np.bincount(classes, spelt.counts).astype(np.intp),
+            counts,
             tuple(notes),
             spools,
             layout,
             classes,
-            step=max(_BLOCK_CELLS // max(len(layout.features), len(contents.columns), 2), 1),
+            width=max(len(layout.features), len(contents.columns) + len(scan.codes.columns)),
             grouped=group is not None,
             independent=independent,
         )
 
 
+def _spans(rows: int, width: int) -> Iterator[tuple[int, int]]:
+    step = max(_BLOCK_CELLS // max(width, 2), 1)
+    return ((start, min(start + step, rows)) for start in range(0, rows, step))
+
+
 class _Spools(NamedTuple):
-    numbers: Spool
+    values: Spool
     spellings: Spool
     labels: Spool
     groups: Spool
@@ -96,18 +120,21 @@ class _SpooledTable:
     spools: _Spools
     layout: Layout
     classes: Integers  # of each spelling of a label
-    step: int
-    grouped: bool
+    width: int
+    grouped: bool  # by a column that the user gave
     independent: bool
 
     def blocks(self) -> Iterator[Block]:
         spools, size = self.spools, int(self.counts.sum())
         with progress("Going through the rows", size) as advance:
-            for start in range(0, size, self.step):
-                span = start, min(start + self.step, size)
+            for start, stop in _spans(size, self.width):
+                values = spools.values.read(start, stop)
+                groups = spools.groups.read(start, stop) if self.grouped else None
+                if self.layout.group is not None:
+                    groups = keys_of(values[:, self.layout.group], start)
                 yield Block(
-                    self.layout.rows(spools.numbers.read(*span), spools.spellings.read(*span)),
-                    self.classes.take(spools.labels.read(*span)),
-                    spools.groups.read(*span) if self.grouped else None,
+                    self.layout.rows(values, spools.spellings.read(start, stop)),
+                    self.classes.take(spools.labels.read(start, stop)),
+                    groups,
                 )
-                advance(self.step)
+                advance(stop - start)

@@ -1,0 +1,140 @@
+"""Contingency tables of a column's values against the classes, in memory of a fixed size."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from cantelli.model.arrays import Flags, Floats, Integers
+
+# One pass over a table: blocks of values, NaN where missing, and the class of each row.
+Passes: TypeAlias = Callable[[], Iterable[tuple[Floats, Integers]]]
+
+# A small sample rules out nearly every ordinary column.
+_SCREEN_ROWS = 256
+_LEAST_SCREEN_ROWS = 32
+_SCREEN_CELLS = 1 << 21
+# The values in a sample of this size are counted over all rows. A shorter table is counted exactly.
+_SAMPLE_ROWS = 4096
+
+
+@dataclass(eq=False)
+class LevelCounts:
+    """One column's levels, which are its distinct values in a sample of the rows.
+
+    Attributes
+    ----------
+    sample : (m,) ndarray
+        The column in the sampled rows, which are the same for all columns.
+    levels : (k,) ndarray
+        Sorted.
+    counts : (k, G) ndarray
+        The rows of the whole table, by level and class.
+    missing : (G,) ndarray
+        The rows without a value, by class.
+    first, last : (k,) ndarray
+        The first and the last row of each level.
+    """
+
+    sample: Floats
+    levels: Floats
+    counts: Integers
+    missing: Integers
+    first: Integers
+    last: Integers
+
+    @classmethod
+    def empty(cls, sample: Floats, n_classes: int) -> "LevelCounts":
+        levels = np.unique(sample[~np.isnan(sample)])
+        return cls(
+            sample,
+            levels,
+            counts=np.zeros((len(levels), n_classes), np.intp),
+            missing=np.zeros(n_classes, np.intp),
+            first=np.full(len(levels), np.iinfo(np.intp).max),
+            last=np.zeros(len(levels), np.intp),
+        )
+
+    def add(self, values: Floats, classes: Integers, start: int) -> None:
+        """Count a block whose first row is row ``start`` of the table."""
+        self.missing += np.bincount(classes[np.isnan(values)], minlength=len(self.missing))
+        if not len(self.levels):
+            return
+        places = self.levels[:-1].searchsorted(values)
+        rows = np.flatnonzero(self.levels[places] == values)
+        places = places[rows]
+        np.add.at(self.counts.reshape(-1), places * len(self.missing) + classes[rows], 1)
+        np.minimum.at(self.first, places, start + rows)
+        np.maximum.at(self.last, places, start + rows)
+
+    @property
+    def sizes(self) -> Integers:
+        """The rows of each level."""
+        sizes: Integers = self.counts.sum(axis=1)
+        return sizes
+
+    @property
+    def is_whole(self) -> bool:
+        return bool((np.floor(self.levels) == self.levels).all())
+
+
+def count_levels(
+    passes: Passes, class_sizes: Integers, columns: Integers, always: Integers
+) -> dict[int, LevelCounts]:
+    """The counts of those ``columns`` that may follow the class, and of those in ``always``."""
+    size = int(np.clip(_SCREEN_CELLS // len(columns), _LEAST_SCREEN_ROWS, _SCREEN_ROWS))
+    values, classes = _sample(passes, class_sizes, columns, size)
+    suspect = _constant_in_each_class(values, classes) | may_be_codes(values, classes)
+    columns = np.union1d(columns[suspect], always)
+    if not len(columns):
+        return {}
+
+    values, _ = _sample(passes, class_sizes, columns, _SAMPLE_ROWS)
+    found = {
+        column: LevelCounts.empty(sample, len(class_sizes))
+        for column, sample in zip(columns.tolist(), values.T, strict=True)
+    }
+    start = 0
+    for values, classes in passes():
+        for column, counts in found.items():
+            counts.add(np.ascontiguousarray(values[:, column]), classes, start)
+        start += len(classes)
+    return found
+
+
+def may_be_codes(values: Floats, classes: Integers) -> Flags:
+    """For each column, whether its values are whole, and none is found in two classes."""
+    whole: Flags = ~(np.floor(values) < values).any(axis=0)
+    order = values[:, whole].argsort(axis=0)
+    ordered = np.take_along_axis(values[:, whole], order, axis=0)
+    same_value = ordered[1:] == ordered[:-1]
+    other_class = np.diff(classes[order], axis=0) != 0
+    whole[whole] = ~(same_value & other_class).any(axis=0)
+    return whole
+
+
+def _constant_in_each_class(values: Floats, classes: Integers) -> Flags:
+    """For each column, whether it varies between the classes and within none."""
+
+    def varies(rows: Floats) -> Flags:
+        return np.asarray(
+            np.fmin.reduce(rows, initial=np.inf) < np.fmax.reduce(rows, initial=-np.inf)
+        )
+
+    within = np.any([varies(values[classes == each]) for each in np.unique(classes)], axis=0)
+    return np.asarray(~within & (varies(values) | np.isnan(values).any(axis=0)))
+
+
+def _sample(
+    passes: Passes, class_sizes: Integers, columns: Integers, size: int
+) -> tuple[Floats, Integers]:
+    """About ``size`` random rows, with at least an equal share of that number from each class."""
+    rates = np.maximum(size / class_sizes.sum(), size / len(class_sizes) / class_sizes)
+    rng = np.random.default_rng(0)  # what a column is taken for must not depend on a seed
+    parts = []
+    for values, classes in passes():
+        rows = np.flatnonzero(rng.random(len(classes)) < rates[classes])
+        parts.append((values[np.ix_(rows, columns)], classes[rows]))
+    sampled, their_classes = zip(*parts, strict=True)
+    return np.concatenate(sampled), np.concatenate(their_classes)

@@ -1,0 +1,47 @@
+"""From the scan of a file or frame to its features and its groups."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+
+from cantelli.io.codes import Codes
+from cantelli.io.contents import Contents
+from cantelli.io.features import Layout, lay_out
+from cantelli.io.level_counts import Passes
+from cantelli.io.roles import Candidates, find_roles
+from cantelli.model.arrays import Integers
+from cantelli.model.subjects import names_subjects
+
+
+def plan(
+    contents: Contents,
+    codes: Codes,
+    passes: Passes,
+    labels: Sequence[Hashable],
+    class_sizes: Integers,
+    notes: list[str],
+    *,
+    may_group: bool,
+) -> Layout:
+    """``passes`` gives the values of the numeric columns, and then the codes."""
+    columns = [*contents.numeric, *codes.columns]
+    places = {} if contents.chosen else {column: at for at, column in enumerate(contents.numeric)}
+    for place, column in enumerate(codes.columns, len(contents.numeric)):
+        if names_subjects(contents.names[column]) or not codes.is_measured(column):
+            places[column] = place
+
+    identifiers = contents.reading.identifiers
+    text = [each for each in codes.columns if codes.is_text(each) or each in identifiers]
+    candidates = Candidates(
+        passes,
+        {place: contents.names[each] for each, place in places.items() if contents.names[each]},
+        text={places[column] for column in text if column in places},
+        words={places[column] for column in text if column in places and codes.is_words(column)},
+    )
+    roles = find_roles(
+        candidates, labels, class_sizes, may_group=may_group, is_file=contents.origin.is_file
+    )
+    subjects = [columns[place] for place in roles.subjects]
+    recoded = [columns[place] for place in roles.recoded]
+    layout = lay_out(contents, subjects, recoded, notes)
+    notes += roles.notes
+    return replace(layout, group=roles.group, grouping=tuple(roles.notes))

@@ -1,0 +1,44 @@
+"""Which column names stand for subjects: the people or animals that several rows may share."""
+
+import re
+
+# Alone, these name a subject.
+_NOUNS = (
+    "subject|subj|patient|participant|respondent|volunteer|donor|speaker|person|individual"
+    "|user|customer|client"
+)
+# Alone, these are as often a count, a flag or a category, so they need a suffix.
+_OTHER_NOUNS = (
+    "sub|pat|pt|student|pupil|child|mother|family|household|member|employee|driver|player"
+    "|author|writer|account|animal|mouse|rat"
+)
+_SUFFIXES = "id|identifier|uuid|number|num|nbr|no|nr|code|key|name"
+_NOUN = re.compile(_NOUNS)
+_CODE = re.compile(
+    rf"(?:.* )?(?:{_NOUNS}|{_OTHER_NOUNS}) ?(?:{_SUFFIXES})"
+    rf"|id ?(?:{_NOUNS}|{_OTHER_NOUNS})"
+    r"|id|pid|mrn|usubjid"
+)
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_WORD = re.compile(r"[^\W_]+")
+
+
+def names_subjects(name: str) -> bool:
+    """Whether a column of this name says whose each row is, if its values agree.
+
+    Examples
+    --------
+    >>> [names_subjects(name) for name in ("subject#", "PatientID", "patient", "patient_age")]
+    [True, True, True, False]
+    """
+    return names_subject_codes(name) or bool(_NOUN.fullmatch(_words(name)))
+
+
+def names_subject_codes(name: str) -> bool:
+    """Whether the name leaves no doubt, as ``patient_id`` does. ``patient`` may be a flag."""
+    return bool(_CODE.fullmatch(_words(name)))
+
+
+def _words(name: str) -> str:
+    spaced = _WORD_START.sub(" ", name).replace("#", " number ")
+    return " ".join(_WORD.findall(spaced.lower()))
