@@ -18,7 +18,7 @@ Decimal = Annotated[Literal[".", ","] | None, Parameter(show_choices=False)]
 
 
 def parse_priors(tokens: Sequence[str] | None, labels: Sequence[Hashable]) -> Priors:
-    """``--priors``: nothing, "equal", numbers in label order, or LABEL=NUMBER for each class."""
+    """``--priors``: nothing, "equal", numbers in label order, or LABEL=NUMBER pairs."""
     if not tokens:
         return None
     if list(tokens) == ["equal"]:
@@ -29,8 +29,8 @@ def parse_priors(tokens: Sequence[str] | None, labels: Sequence[Hashable]) -> Pr
         pairs = [(name, float(value)) for name, value in (t.rsplit("=", 1) for t in tokens)]
     except ValueError:
         raise InputError(
-            "--priors takes 'equal', numbers such as 0.9 0.1, or LABEL=NUMBER for each class; "
-            f"got {' '.join(tokens)!r}."
+            "--priors takes 'equal', numbers such as 0.9 0.1, or LABEL=NUMBER for each class "
+            f"or all but one; got {' '.join(tokens)!r}."
         ) from None
     named = [parse_label(name, labels, "--priors") for name, _ in pairs]
     as_names(named, len(named), "the classes of --priors")

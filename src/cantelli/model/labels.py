@@ -1,5 +1,6 @@
 """Labels and priors: which classes there are, and how much each weighs."""
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, TypeAlias
@@ -17,6 +18,8 @@ Priors: TypeAlias = ArrayLike | Mapping[Any, float] | None
 # Up to so many labels, comparing every row with each beats looking every row up.
 _FEW = 3
 _SAMPLE = 500
+# Priors typed to seven digits, such as thirds, still sum to 1.
+_SUM_TOLERANCE = 1e-6
 
 
 def encode(values: ArrayLike, rows: int, what: str) -> tuple[tuple[Hashable, ...], Integers]:
@@ -124,20 +127,39 @@ def label_array(labels: Sequence[Hashable]) -> NDArray[Any]:
 
 
 def as_priors(priors: Priors, labels: Sequence[Hashable]) -> Floats:
-    """Return priors in label order, from a sequence, a mapping by label, or "equal"."""
+    """Return priors in label order, from a sequence, a mapping by label, or "equal".
+
+    A mapping may leave out one class, which takes the rest.
+    """
     if priors is None or (isinstance(priors, str) and priors == "equal"):
         priors = np.full(len(labels), 1 / len(labels))
     if isinstance(priors, str):
         raise InputError(f"priors must be numbers or 'equal'; got {priors!r}.")
+    if hasattr(priors, "keys"):
+        priors = _with_remainder(dict(priors), labels)  # type: ignore[arg-type]
     values = per_class(priors, labels, "priors")
     if values.min() < 0:
         label = labels[int(values.argmin())]
         raise InputError(f"priors can't be negative, but class {label!r} has {values.min():g}.")
-    if abs(values.sum() - 1) > 1e-6:
+    if abs(values.sum() - 1) > _SUM_TOLERANCE:
         raise InputError(f"priors must sum to 1, but {values.tolist()} sum to {values.sum():.7g}.")
     # Priors that were normalised once keep every digit, as when they come back from a file.
     settled = abs(values.sum() - 1) <= rounding(len(values))
     return values if settled else as_floats(values / values.sum(), "priors")
+
+
+def _with_remainder(priors: dict[Any, float], labels: Sequence[Hashable]) -> dict[Any, float]:
+    """If a mapping leaves out exactly one class, that class has the rest of the probability."""
+    unnamed = [label for label in labels if label not in priors]
+    if not priors or len(unnamed) != 1 or len(priors) != len(labels) - 1:
+        return priors
+    named = math.fsum(as_floats(list(priors.values()), "priors").ravel())
+    if named > 1 - _SUM_TOLERANCE:  # a forgotten class must not drop out of the error in silence
+        raise InputError(
+            f"the priors sum to {named:.7g}, and leave nothing for class {unnamed[0]!r}. "
+            "Give every class its prior."
+        )
+    return priors | {unnamed[0]: 1 - named}
 
 
 def guessing_error(weights: Floats) -> Any:
