@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import cantelli as ct
+from cantelli.cli import main
 from cantelli.io.moments_file import is_moments_file
 from cantelli.model.tally import Tally
 
@@ -188,3 +189,17 @@ def test_what_is_not_written(tmp_path):
 def test_pandas_is_not_loaded():
     code = "import sys, cantelli; cantelli.read_moments(sys.argv[1]); exit('pandas' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code, VERSION_1], check=False).returncode == 0
+
+
+def test_one_class_without_a_count_serves_a_threshold_but_no_bound(tmp_path, capsys):
+    noise = {"mean": [0, 0], "covariance": [[2, 0.5], [0.5, 1]]}
+    path = tmp_path / "noise.json"
+    path.write_text(json.dumps({"format": "cantelli.moments/1", "classes": [noise]}))
+    assert main(["threshold", str(path), "--detector=mahalanobis", "--rate=0.05", "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)["thresholds"][0]["threshold"]
+    assert found == pytest.approx(2 / 0.05, rel=1e-9)  # Markov's inequality, which is tight here
+    assert main(["bound", str(path)]) == 2
+    assert "only one class. Two classes are needed" in capsys.readouterr().err
+    for job in (ct.worst_case_bayes_error, ct.gaussian_bayes_error, ct.rules.lda, ct.rules.minimax):
+        with pytest.raises(ct.InputError, match="only one class"):
+            job(ct.read_moments(path))

@@ -25,10 +25,11 @@ class ClassMoments:
     means : (G, d) array, or G numbers in one dimension
     covariances : (G, d, d) array, or G variances in one dimension
     priors : G numbers, a mapping by label, "equal" (the default) or "counts"
+        A mapping may leave out one class, which takes the rest.
     counts : G integers or a mapping by label, optional
         Rows behind each class, for `Bound.limit`. They leave the priors equal:
-        the size of a study's groups says nothing of prevalence. With counts, one class
-        or one row is enough to store and merge, though not to bound.
+        the size of a study's groups says nothing of prevalence. One class, or one row,
+        is enough to store and merge, though not to bound an error.
     labels, features : optional
         Names. Where a rule has names too, the two are matched by name.
 
@@ -51,8 +52,8 @@ class ClassMoments:
     ) -> None:
         centers, spreads = as_floats(means, "means", ndim=1), as_floats(covariances, "covariances")
         size = len(centers)
-        if size < (2 if counts is None else 1):
-            raise InputError(f"means must describe at least two classes; got {size}.")
+        if not size:
+            raise InputError("means must describe at least one class; got none.")
         if spreads.shape[:1] != (size,):
             raise InputError(
                 f"there are {size} means, so covariances must have shape ({size}, d, d); "
@@ -216,5 +217,7 @@ def require_class_moments(classes: object) -> None:
             f"classes must be a ClassMoments; got {type(classes).__name__}. "
             "ClassMoments.from_data(X, y) makes one from rows."
         )
+    if classes.counts is None and len(classes) == 1:
+        raise InputError("the moments are of only one class. Two classes are needed.")
     if classes.counts is not None:
         require_classes(classes.labels, classes.counts.tolist(), 2, "have a covariance")
