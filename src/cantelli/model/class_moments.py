@@ -14,6 +14,7 @@ from cantelli.model.errors import InputError, quoted
 from cantelli.model.labels import Priors, as_priors, encode, per_class, require_classes
 from cantelli.model.moments import Moments
 from cantelli.model.names import as_names, column_names, positions
+from cantelli.model.sample_summary import sampled_together
 from cantelli.model.tally import Tally, merge_tallies, named_features, tally_in_threads
 
 
@@ -67,13 +68,15 @@ class ClassMoments:
         row_counts = [None] * size
         if counts is not None:
             row_counts = per_class(counts, self.labels, "counts").tolist()
-        self.moments = tuple(
+        self.moments: tuple[Moments, ...] = tuple(
             Moments(mean, spread, count=count, label=label, features=self.features)
             for mean, spread, count, label in zip(
                 centers, spreads, row_counts, self.labels, strict=True
             )
         )
         self.counts = None if counts is None else np.array([each.count for each in self.moments])
+        if counts is not None:
+            self.moments = sampled_together(self.moments)
         self._set_priors(priors)
 
     def _set_priors(self, priors: Priors) -> None:
