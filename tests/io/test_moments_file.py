@@ -46,7 +46,7 @@ def test_version_1_is_read():
 def test_round_trip_is_exact(options, rng, tmp_path):
     roots = rng.normal(size=(3, 2, 2)) * [[1e-90], [1e90]]
     classes = ct.ClassMoments(rng.normal(size=(3, 2)), roots @ roots.mT, **options)
-    ct.write_moments(classes, tmp_path / "m.json")
+    ct.write_moments(classes, tmp_path / "m.json", allow_small_classes=True)
     assert contents(ct.read_moments(tmp_path / "m.json")) == contents(classes)
     plain = json.loads((tmp_path / "m.json").read_bytes())
     assert plain["classes"][2]["covariance"] == classes.covariances[2].tolist()
@@ -70,7 +70,7 @@ def test_sites_with_one_class_or_one_row_merge(rng, tmp_path):
     sites = []
     for rows in (np.arange(10), np.array([10]), np.arange(11, 21)):
         site = ct.ClassMoments.from_tallies({y[rows[0]]: Tally.of(X, rows)})
-        ct.write_moments(site, tmp_path / "m.json")
+        ct.write_moments(site, tmp_path / "m.json", allow_small_classes=True)
         sites.append(ct.read_moments(tmp_path / "m.json"))
     merged, whole = ct.ClassMoments.merge(sites), ct.ClassMoments.from_data(X, y)
     assert merged.labels == whole.labels and merged.priors.tolist() == whole.priors.tolist()
@@ -203,3 +203,13 @@ def test_one_class_without_a_count_serves_a_threshold_but_no_bound(tmp_path, cap
     for job in (ct.worst_case_bayes_error, ct.gaussian_bayes_error, ct.rules.lda, ct.rules.minimax):
         with pytest.raises(ct.InputError, match="only one class"):
             job(ct.read_moments(path))
+
+
+def test_a_class_of_under_five_rows_is_written_only_if_asked(tmp_path):
+    path = tmp_path / "m.json"
+    small = ct.ClassMoments([0, 1], [1, 1], counts=[5, 4], labels=["well", "ill"])
+    with pytest.raises(ct.InputError, match=r"under 5 rows are in 'ill', so.*allow_small_classes"):
+        ct.write_moments(small, path)
+    assert not path.exists()
+    ct.write_moments(small, path, allow_small_classes=True)
+    assert ct.read_moments(path).counts.tolist() == [5, 4]

@@ -4,7 +4,8 @@ import json
 import math
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from itertools import compress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,11 +14,14 @@ import numpy as np
 
 from cantelli.io.atomic import write_atomically
 from cantelli.io.files import PathLike, first_bytes, open_file, path_text
+from cantelli.io.memory import require_memory
 from cantelli.model.arrays import Floats
 from cantelli.model.class_moments import ClassMoments
-from cantelli.model.errors import InputError
+from cantelli.model.errors import InputError, quoted
 
 FORMAT = "cantelli.moments/1"
+# The mean and covariance of one or two rows give those rows away, and a few more nearly do.
+MIN_SHARED_ROWS = 5
 
 
 class _Header(msgspec.Struct):
@@ -40,11 +44,20 @@ class _Document(_Header, forbid_unknown_fields=True):
     priors: Literal["counts", "equal"] | list[float] = "equal"
 
 
-def write_moments(classes: ClassMoments, path: PathLike) -> None:
+def write_moments(
+    classes: ClassMoments, path: PathLike, *, allow_small_classes: bool = False
+) -> None:
     """Save moments as JSON, so that `read_moments` returns the very same numbers.
 
     The file is written whole or not at all, and never over a file of another kind, such as
-    a table. It holds no rows, but the mean of a class of one row is that row.
+    a table.
+
+    Parameters
+    ----------
+    classes, path
+        The moments, and the file to write.
+    allow_small_classes
+        Write a class of under five rows, whose moments can give those rows away.
 
     Examples
     --------
@@ -64,8 +77,21 @@ def write_moments(classes: ClassMoments, path: PathLike) -> None:
     for feature in classes.features or ():
         if not isinstance(feature, str):
             raise InputError(f"a moments file can't hold the feature name {feature!r}. Use text.")
+    if not allow_small_classes and (small := small_classes(classes)):
+        raise InputError(
+            f"under {MIN_SHARED_ROWS} rows are in {quoted(small)}, so the file could give them "
+            "away. Remove those rows, or join them to another class. If the file will stay "
+            "private, give --allow-small-classes, or allow_small_classes=True in Python."
+        )
     require_replaceable(path)
     write_atomically(path, _encoded(classes))
+
+
+def small_classes(classes: ClassMoments) -> list[Hashable]:
+    """The labels of the classes that have too few rows to share."""
+    if classes.counts is None:
+        return []
+    return list(compress(classes.labels, classes.counts < MIN_SHARED_ROWS))
 
 
 def require_replaceable(path: PathLike) -> None:
@@ -90,6 +116,8 @@ def read_moments(path: PathLike) -> ClassMoments:
             return _classes(_decoded(_as_utf8(file.read())))
         except OSError as error:
             raise InputError(f"can't read {name}: {error.strerror}.") from None
+        except MemoryError:
+            raise InputError(f"can't read {name}: it is larger than the memory left.") from None
         except InputError as error:
             raise type(error)(f"in the moments file {name!r}, {error}") from None
 
@@ -175,6 +203,7 @@ def _classes(document: _Document) -> ClassMoments:
                     f"only one of `$.classes[0]` and `$.classes[{index}]` has a {key}. "
                     "Give one for every class, or for none."
                 )
+    require_memory(size, len(entries))
     labels, counts = [entry.label for entry in entries], [entry.count or 0 for entry in entries]
     return ClassMoments(
         [entry.mean for entry in entries],

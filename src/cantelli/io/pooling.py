@@ -4,9 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from cantelli.io.features import EMPTY, IDENTIFIER
 from cantelli.io.header import Header
 from cantelli.io.labels import require_few_classes
+from cantelli.io.memory import require_memory
 from cantelli.io.partial_summary import TEXT, PartialSummary
 from cantelli.io.scan import Request
 from cantelli.io.spelling import fold, key, loosely, meanings
@@ -52,9 +55,10 @@ def selected(classes: ClassMoments, path: str, request: Request) -> ClassMoments
     wanted = dict.fromkeys(header[name] for name in request.features) or range(classes.dimension)
     if not (order := [place for place in wanted if place not in dropped]):
         raise InputError("no feature is left once those are dropped.")
+    require_memory(len(order), len(classes))
     return ClassMoments(
         classes.means[:, order],
-        classes.covariances[:, order][:, :, order],
+        [each.covariance[np.ix_(order, order)] for each in classes.moments],
         priors="counts" if classes.priors_from_counts else classes.priors,
         counts=classes.counts,
         labels=classes.labels if classes.has_labels else None,
@@ -73,6 +77,7 @@ def merged(parts: Mapping[str, ClassMoments], notes: list[str]) -> ClassMoments:
             raise InputError(f"{name} has no counts, and moments can't be merged without them.")
         rows.update(dict(zip(part.labels, part.counts.tolist(), strict=True)))
     common = _common_labels(rows, [part.labels for part in parts.values()], "the labels", notes)
+    require_memory(first.dimension, len(rows), inputs=sum(map(len, parts.values())))
     spelling = {key(name): name for name in first.features or ()}
     respelt = []
     for name, part in parts.items():
