@@ -1,6 +1,9 @@
+import json
 import os
+import subprocess
 import sys
 from contextlib import nullcontext
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -72,7 +75,9 @@ def test_sites_of_one_class_one_row_or_a_constant(save, run, rows, as_moments):
     rows = rows.sort_values("label").assign(c=[7.0] * 30 + [1.5, 2.5] * 45)
     names = save(rows[:30], rows[30:119], rows[119:].rename(columns={"a": "A"}))
     for index in as_moments:
-        status, _, err = run(f"{index}.csv --label label --output {index}.json")
+        status, _, err = run(
+            f"{index}.csv --label label --output {index}.json --allow-small-classes"
+        )
         assert status == 0 and ("shows that row" in err) == (index == 2)
         names[index] = f"{index}.json"
     status, out, err = run(f"{' '.join(names)} --label label --output all.json")
@@ -148,7 +153,7 @@ def test_summaries_whose_features_differ(save, run, rows):
         ("0.csv --label label --output 1.csv", "not a moments file"),
         ("0.csv --label label --output no/m.json", "folder that exists"),
         ("m.json hard.json --output new.json", "count twice"),
-        ("0.csv --output new.json", "--label"),
+        ("0.csv m.json --output new.json", "--label"),
         ("--label label --output new.json", "at least one file"),
         ("0.csv --label a --output new.json", "'a' is continuous"),
         ("1.csv --label label --features a sex --output new.json", "'sex' can't be in a summary"),
@@ -198,7 +203,7 @@ def test_the_bar_shows_on_a_terminal_only(save, run, rows, monkeypatch, terminal
 def test_sites_that_write_the_same_numbers_differently(save, tmp_path, typed, stored):
     files = save(pd.DataFrame({"a": [0.5, 1, 2, 4], "label": typed * 2}))
     site = ct.ClassMoments([0, 1], [1, 1], counts=[3, 4], labels=stored, features=["a"])
-    ct.write_moments(site.with_priors("counts"), tmp_path / "site.json")
+    ct.write_moments(site.with_priors("counts"), tmp_path / "site.json", allow_small_classes=True)
     assert ct.summarize([*files, tmp_path / "site.json"], "label").counts.tolist() == [5, 6]
 
 
@@ -209,3 +214,33 @@ def test_numerals_that_may_be_two_classes(save):
     with pytest.raises(ct.InputError, match=r"'1.1', '1.10', which may be one class"):
         ct.summarize(sites(["1.1", "1.2"], ["1.10", "1.11"]), "label")
     assert len(ct.summarize(sites(["1.1", "1.10"], ["1.10", "1.1"]), "label")) == 2
+
+
+def test_small_classes_are_shared_only_if_asked_but_always_merge(save, run, rows):
+    rows.loc[[0, 1, 119], "label"] = "rare"
+    save(rows[:60], rows[60:])
+    status, _, err = run("0.csv --label label --output 0.json")
+    assert status == 2 and "'rare'" in err and "--allow-small-classes" in err
+    assert not os.path.exists("0.json")
+    for site in "01":
+        assert run(f"{site}.csv --label label --output {site}.json --allow-small-classes")[0] == 0
+    assert run("0.json 1.csv --label label --output all.json")[0] == 2
+    assert run("0.json 1.json --output all.json")[0] == 0
+    assert_summarises(ct.read_moments("all.json"), rows)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="caps the address space")
+def test_covariances_that_memory_cannot_hold_are_refused(save, rng):
+    wide = pd.DataFrame(rng.normal(size=(12, 10_000))).add_prefix("x")
+    save(wide.assign(label=["ill", "well"] * 6))
+    # Only the shape of a moments file is looked at before the refusal.
+    entry = {"mean": [0] * 10_000, "covariance": [[]] * 10_000}
+    Path("wide.json").write_text(json.dumps({"format": "cantelli.moments/1", "classes": [entry]}))
+    capped = (
+        "import resource, sys; resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30));"
+        "from cantelli.cli import main; sys.exit(main())"
+    )
+    for name in ("0.csv", "wide.json"):
+        command = [sys.executable, "-c", capped, "summarize", name, "--label=label", "--output=m"]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        assert done.returncode == 2 and "10,000 features need about" in done.stderr

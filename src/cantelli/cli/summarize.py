@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from cantelli.cli.options import Decimal, Several
+from cantelli.cli.options import Decimal, Flag, Several
 from cantelli.cli.output import check_output, tell
-from cantelli.io.moments_file import require_replaceable, write_moments
+from cantelli.io.moments_file import is_moments_file, require_replaceable, write_moments
 from cantelli.model.errors import counted
 from cantelli.report.words import printable
 
@@ -17,6 +17,8 @@ def summarize(
     features: Several = None,
     decimal: Decimal = None,
     sheet: str | None = None,
+    no_header: Flag = False,
+    allow_small_classes: Flag = False,
     scheduler: str | None = None,
 ) -> None:
     """Reduce tables of any length to a small moments file, or merge such files.
@@ -26,11 +28,11 @@ def summarize(
     Parameters
     ----------
     files
-        CSV, TSV, xlsx or Parquet tables, or moments files. "-" is standard input.
+        Tables, folders of Parquet files, or moments files. "-" is standard input.
     output
         The moments file to write.
     label
-        The column that holds the class. Moments files need none.
+        The column that holds the class. Without it, a table's rows are all of one class.
     drop
         A column to leave out. May be repeated.
     features
@@ -39,6 +41,10 @@ def summarize(
         The decimal mark, "." or ",", where a table leaves it in doubt.
     sheet
         The sheet of each workbook that holds the table.
+    no_header
+        The tables start with data. Their columns are named 1, 2 and so on.
+    allow_small_classes
+        Write a class of under five rows, whose moments can give those rows away.
     scheduler
         The address of a Dask scheduler, whose workers read the tables.
     """
@@ -47,9 +53,11 @@ def summarize(
 
     check_output(output, "--output", *files)
     require_replaceable(output)
-    request = Request(label, None, drop or (), features or (), decimal, sheet)
+    request = Request(label, None, drop or (), features or (), decimal, sheet, not no_header)
+    # A merge of moments files discloses nothing that those files don't.
+    allow_small_classes = allow_small_classes or all(map(is_moments_file, files))
     classes, notes = summary_and_notes(files, request, scheduler)
-    write_moments(classes, output)
+    write_moments(classes, output, allow_small_classes=allow_small_classes)
     for note in notes:
         tell(f"note: {note}")
     print(f"Wrote the moments of {counted(classes.dimension, 'feature')} to {printable(output)}.")

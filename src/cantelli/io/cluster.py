@@ -30,11 +30,15 @@ _PATIENCE = 10  # seconds to connect
 
 def partitions(collection: Any, label: Any) -> tuple[list[Any], Any]:
     """A collection as delayed frames, and the name of their label column."""
-    if not hasattr(collection, "chunks"):
+    # Asked of the type, since a data frame has an attribute for each of its columns.
+    if not hasattr(type(collection), "chunks"):
         return list(collection.to_delayed()), label
-    if collection.ndim != 2 or not hasattr(label, "chunks") or label.ndim != 1:
+    has_labels = hasattr(type(label), "chunks") and label.ndim == 1
+    if collection.ndim != 2 or not (has_labels or label is None):
         raise InputError("a Dask array must be rows by features, with a Dask array of labels.")
     rows = collection.rechunk({1: -1})
+    if label is None:
+        return [delayed(_as_frame)(block) for block in rows.to_delayed().ravel()], None
     if not np.isnan(rows.shape[0] + label.shape[0]):
         if rows.shape[0] != label.shape[0]:
             raise InputError(f"there are {rows.shape[0]:,} rows, but {label.shape[0]:,} labels.")
@@ -42,11 +46,11 @@ def partitions(collection: Any, label: Any) -> tuple[list[Any], Any]:
     elif rows.numblocks[0] != label.numblocks[0]:
         raise InputError("the rows and labels are cut differently. Call compute_chunk_sizes().")
     pairs = zip(rows.to_delayed().ravel(), label.to_delayed(), strict=True)
-    return [delayed(_labelled)(*pair) for pair in pairs], "label"
+    return [delayed(_as_frame)(block, label=labels) for block, labels in pairs], "label"
 
 
-def _labelled(rows: Any, labels: Any) -> pd.DataFrame:
-    return pd.DataFrame(rows).add_prefix("x").assign(label=labels)
+def _as_frame(rows: Any, **labels: Any) -> pd.DataFrame:
+    return pd.DataFrame(rows).add_prefix("x").assign(**labels)
 
 
 def tree_sum(

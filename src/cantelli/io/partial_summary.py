@@ -10,6 +10,7 @@ import numpy as np
 from cantelli.io.cells import Source
 from cantelli.io.contents import Contents
 from cantelli.io.features import EMPTY, IDENTIFIER, levels_of, named_columns, require_no_quantity
+from cantelli.io.memory import require_memory
 from cantelli.io.number_stats import LEAST_ROWS
 from cantelli.io.progress import Advance
 from cantelli.io.scan import Request, Rows, Scan
@@ -24,6 +25,7 @@ MOST_FEATURES = 10_000
 MOST_ENTRIES = 250_000_000  # of all the covariances: 2 GB
 _ROWS_A_CLASS = 256  # in a batch, to repay the work on each class
 
+ALL = "all"  # the one class of a table that has no label column
 TEXT = "text or dates, which sites might encode differently"
 
 
@@ -119,6 +121,7 @@ def require_room(features: int, classes: int) -> None:
             f"a summary of {classes:,} classes takes up to {most:,} features; got {features:,}. "
             "Select features or, if the label is a measurement, choose another."
         )
+    require_memory(features, classes)
 
 
 def partial_summary(source: Source, request: Request, advance: Advance) -> PartialSummary:
@@ -126,8 +129,10 @@ def partial_summary(source: Source, request: Request, advance: Advance) -> Parti
         contents, labels, tallies = Scan(source, request).run(_tally, advance)
     origin, names, stats, filled = source.origin, source.names, contents.stats, contents.filled
     notes: list[str] = []
-    values = labels.originals  # in a frame, labels keep their type
-    if origin.is_file:
+    values = (
+        [ALL] if request.label is None else labels.originals
+    )  # in a frame, labels keep their type
+    if origin.is_file and request.label is not None:
         values = fold(list(labels.numbers), labels.counts, labels.name, notes)
 
     columns = named_columns(contents, notes)

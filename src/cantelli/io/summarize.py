@@ -3,17 +3,19 @@
 import os
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial, reduce
 from operator import add
 from typing import Any
 
 import numpy as np
 
-from cantelli.io.cells import Decimal
+from cantelli.io.cells import Decimal, Source
+from cantelli.io.dataset import Fragment, FragmentSource, fragments
 from cantelli.io.files import STDIN, PathLike, file_identity, open_file
 from cantelli.io.frames import Frame, is_frame
 from cantelli.io.moments_file import is_moments_file, read_moments
-from cantelli.io.partial_summary import PartialSummary, partial_summary
+from cantelli.io.partial_summary import ALL, PartialSummary, partial_summary
 from cantelli.io.pooling import merged, moments_of, selected
 from cantelli.io.progress import Advance, progress
 from cantelli.io.scan import Request
@@ -31,6 +33,7 @@ def summarize(
     features: Sequence[str] = (),
     decimal: Decimal | None = None,
     sheet: str | None = None,
+    header: bool = True,
     scheduler: str | None = None,
 ) -> ClassMoments:
     """The count, mean and covariance of each class, in one pass and in bounded memory.
@@ -41,14 +44,17 @@ def summarize(
     Parameters
     ----------
     source
-        A path or a list of paths, to tables or moments files; a pandas, Polars or Arrow frame or
-        a list of them; or a Dask data frame, or a list of delayed frames.
+        A path or a list of paths, to tables, folders of Parquet files or moments files; a pandas,
+        Polars or Arrow frame or a list of them; or a Dask data frame, or a list of delayed frames.
     label
         The column that holds the class. For a Dask array of rows, a Dask array of their labels.
+        Without it, all rows are of one class, "all".
     drop, features
         Columns to leave out, or the only ones to use.
     decimal, sheet
         The decimal mark and the workbook's sheet, where a file leaves them in doubt.
+    header
+        False if the files start with data. Their columns are then named "1", "2" and so on.
     scheduler
         The address of a Dask scheduler whose workers can open the paths. Dask collections
         otherwise run on Dask's current scheduler.
@@ -62,13 +68,13 @@ def summarize(
     """
     if not isinstance(decimal, str | None) or decimal not in (None, ".", ","):
         raise InputError(f"decimal must be '.' or ','; got {decimal!r}.")
-    if hasattr(source, "to_delayed"):
+    if hasattr(type(source), "to_delayed"):
         from cantelli.io.cluster import partitions
 
         source, label = partitions(source, label)
     parts = list(source) if isinstance(source, list | tuple | Iterator) else [source]
     column, sheet = (None if name is None else str(name) for name in (label, sheet))
-    request = Request(column, None, _names(drop), _names(features), decimal, sheet)
+    request = Request(column, None, _names(drop), _names(features), decimal, sheet, header)
     classes, notes = summary_and_notes(parts, request, scheduler)
     for note in notes:
         warnings.warn(note, stacklevel=2)
@@ -81,7 +87,9 @@ def summary_and_notes(
     """The tables among the parts are summarised together, and pooled with the moments files."""
     if not parts:
         raise InputError("there is nothing to summarise: give at least one file.")
-    _require_distinct([part for part in parts if _is_path(part)])
+    parts = [each for part in parts for each in (fragments(part) if _is_folder(part) else [part])]
+    paths = (part.path if isinstance(part, Fragment) else part for part in parts)
+    _require_distinct(list(filter(_is_path, paths)))
 
     notes: list[str] = []
     summaries, tables = {}, []
@@ -96,10 +104,13 @@ def summary_and_notes(
             raise InputError(f"no summary has the feature {quoted(unknown)} to drop.")
     summaries = {name: selected(each, name, request) for name, each in summaries.items()}
     if tables:
-        if request.label is None:
-            raise InputError("a table needs its label column: give --label, or label= in Python.")
+        if request.label is None and any(each.labels != (ALL,) for each in summaries.values()):
+            raise InputError(
+                "to merge with a summary that has classes, a table needs its label column: "
+                "give --label, or label= in Python."
+            )
         total = _total(tables, request, scheduler)
-        summaries = {total.name: moments_of(total, request.label, notes)} | summaries
+        summaries = {total.name: moments_of(total, request.label or "", notes)} | summaries
     classes = merged(summaries, notes)
     if classes.counts is not None and (alone := np.flatnonzero(classes.counts == 1)).size:
         labels = quoted(classes.labels[index] for index in alone)
@@ -127,17 +138,36 @@ def _total(tables: list[Any], request: Request, scheduler: str | None) -> Partia
 def _of_one(
     request: Request, part: Any, name: str, advance: Advance = lambda share: None
 ) -> PartialSummary:
-    if _is_path(part):
-        label, sheet, decimal = str(request.label), request.sheet, request.decimal
+    with _opened(part, name, request) as source:
+        return PartialSummary() if source is None else partial_summary(source, request, advance)
+
+
+@contextmanager
+def _opened(part: Any, name: str, request: Request) -> Iterator[Source | None]:
+    """The part's cells, or None if it is blank, as the part files of a distributed job may be."""
+    if is_frame(part):
+        yield Frame(part, name) if len(part) else None
+    elif isinstance(part, Fragment):
+        with open_file(part.path) as (file, _):
+            yield FragmentSource(file, part)
+    elif _is_path(part):
         with open_file(part) as (file, shown):
-            source = source_of(file, shown, label, sheet=sheet, decimal=decimal)
-            return partial_summary(source, request, advance)
-    if not is_frame(part):
+            if not file.seek(0, os.SEEK_END):
+                yield None
+                return
+            yield source_of(
+                file,
+                shown,
+                request.label or "",
+                sheet=request.sheet,
+                decimal=request.decimal,
+                header=request.header,
+            )
+    else:
         raise InputError(
             f"summarize takes paths, frames or Dask collections; got {type(part).__name__}. "
             "For arrays in memory, use ClassMoments.from_data(X, y)."
         )
-    return partial_summary(Frame(part, name), request, advance) if len(part) else PartialSummary()
 
 
 def _require_distinct(paths: list[PathLike]) -> None:
@@ -152,6 +182,10 @@ def _require_distinct(paths: list[PathLike]) -> None:
 
 def _is_path(part: object) -> bool:
     return isinstance(part, str | os.PathLike)
+
+
+def _is_folder(part: Any) -> bool:
+    return _is_path(part) and os.fspath(part) != STDIN and os.path.isdir(part)
 
 
 def _names(names: Any) -> tuple[str, ...]:
