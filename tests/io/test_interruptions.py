@@ -1,4 +1,7 @@
-"""A command that is stopped leaves the old output or the new one, and nothing else."""
+"""A command that is stopped leaves the old output or the new one, and nothing else.
+
+However it ends, its status is not that of a failed gate.
+"""
 
 import os
 import signal
@@ -74,3 +77,50 @@ def test_output_on_a_full_disk_is_no_failed_gate(monkeypatch, capsys):
         monkeypatch.setattr(sys, "stdout", full)
         assert main(["bound", "--mean", "0", "3", "--sd", "1", "1"]) == 2
     assert "No space left" in capsys.readouterr().err
+
+
+GATE = ["audit", "--example", "breast-cancer", "--json", "--max-error"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "status", "message"),
+    [
+        (IndexError("a bug"), 70, "IndexError: a bug"),
+        (BaseException("a panic"), 70, "not a failed gate"),
+        (MemoryError(), 2, "out of memory"),
+    ],
+)
+def test_a_crash(monkeypatch, capsys, fault, status, message):
+    def crash(*arguments, **options):
+        raise fault
+
+    monkeypatch.setattr("cantelli.cli.audit.audit_table", crash)
+    assert main([*GATE, "0.5"]) == status
+    assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("library", ["numpy", "cyclopts"])
+def test_a_library_that_fails_to_load(start, library):
+    program = f"import sys; sys.modules[{library!r}] = None; import cantelli.__main__"
+    with start("-c", program, *GATE, "0.5") as process:
+        assert library.encode() in process.communicate()[1] and process.returncode == 70
+
+
+def test_closed_standard_output(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "stdout", None)
+    assert main([*GATE, "0.5"]) == 2
+    assert "standard output is closed" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("max_error", "status"), [("0.5", 0), ("0.001", 1), ("7", 2)])
+def test_closed_standard_error_changes_no_status(monkeypatch, max_error, status):
+    monkeypatch.setattr(sys, "stderr", None)
+    assert main([*GATE, max_error]) == status
+    sys.stderr.close()
+
+
+@pytest.mark.parametrize(("words", "stream"), [(["--help"], "stdout"), (["audit"], "stderr")])
+def test_nobody_reads_the_help_or_the_error(start, words, stream):
+    with start("-m", "cantelli", *words) as process:
+        getattr(process, stream).close()
+        assert process.wait() == 141
