@@ -1,6 +1,8 @@
 """Workbooks, Parquet and frames give what the CSV file gives."""
 
 import datetime
+import gzip
+import io
 import subprocess
 import sys
 
@@ -86,6 +88,77 @@ def test_the_decimal_mark_leaves_a_workbooks_true_numbers_alone(book):
     with pytest.raises(ct.InputError, match="--decimal"):
         read_table(path, "label")
     assert read_table(path, "label", decimal=",").X[[1, 3], 0].tolist() == [2.839, 1.5]
+
+
+def test_a_stray_cell_far_from_the_table(book):
+    openpyxl = pytest.importorskip("openpyxl")
+    workbook = openpyxl.load_workbook(path := book(data=ROWS, other=ROWS))
+    workbook["data"]["Z1048576"].number_format = "0.0"  # a format alone costs nothing
+    workbook["other"]["Z1048576"] = " "
+    workbook.save(path)
+    assert len(read_table(path, "label", sheet="data").X) == 3
+    with pytest.raises(ct.InputError, match=r"sheet 'other' .* Z1048576.* Clear"):
+        read_table(path, "label", sheet="other")
+
+
+@pytest.mark.parametrize("write", ["to_excel", "to_parquet"])
+def test_gzipped(tmp_path, columns, expected, write):
+    pytest.importorskip("openpyxl" if write == "to_excel" else "pyarrow")
+    getattr(pd.DataFrame(columns), write)(file := io.BytesIO(), index=False)
+    (path := tmp_path / "t.gz").write_bytes(gzip.compress(file.getvalue()))
+    np.testing.assert_equal(vars(read_table(path, "label")), vars(expected))
+
+
+@pytest.fixture
+def parquet(tmp_path, rng):
+    """Read a file with a dose, a label and the given columns."""
+    pyarrow = pytest.importorskip("pyarrow")
+    write_table = pytest.importorskip("pyarrow.parquet").write_table
+
+    def parquet(**more):
+        table = pyarrow.table({"dose": rng.normal(size=40), "label": ["x", "y"] * 20} | more)
+        write_table(table, tmp_path / "t.parquet")
+        return read_table(tmp_path / "t.parquet", "label")
+
+    return parquet
+
+
+def test_parquet_strings_that_are_not_annotated(parquet, rng):
+    digests = [rng.bytes(16) for _ in range(40)]
+    table = parquet(label=[b"0", b"1"] * 20, site=["süd".encode()] * 20 + [b"n"] * 20, md5=digests)
+    assert table.labels == (0, 1) and table.features == ("dose", "site=süd")
+
+
+def test_parquet_times_and_nested_columns_are_left_out(parquet):
+    import pyarrow
+
+    table = parquet(
+        clock=pyarrow.array(np.arange(40) * 10**9 + 7, pyarrow.time64("ns")),
+        doses=[[row + 0.5] for row in range(40)],
+        pair=[{"a": row // 20} for row in range(40)],
+    )
+    assert table.features == ("dose",)
+    assert all(name in " ".join(table.notes) for name in ("clock", "doses", "pair"))
+
+
+def test_a_parquet_period_is_a_date(tmp_path, columns):
+    pytest.importorskip("pyarrow")
+    months = pd.PeriodIndex([None, *["2024-01", "2024-03", "2025-07"] * 13], freq="M")
+    pd.DataFrame(columns).assign(month=months).to_parquet(path := tmp_path / "t.parquet")
+    table = read_table(path, "label")
+    assert not any("month" in name for name in table.features)
+    assert any("dates" in note and "'month'" in note for note in table.notes)
+
+
+def test_a_parquet_footer_that_counts_no_rows(tmp_path, parquet):
+    import pyarrow.parquet
+
+    expected = parquet()
+    # In Thrift's compact form: field 3, the integer 40, and the start of the list of row groups.
+    content = (path := tmp_path / "t.parquet").read_bytes()
+    path.write_bytes(content.replace(b"\x16\x50\x19\x1c", b"\x16\x00\x19\x1c"))
+    assert pyarrow.parquet.read_metadata(path).num_rows == 0
+    np.testing.assert_equal(vars(read_table(path, "label")), vars(expected))
 
 
 def test_parquet(tmp_path, monkeypatch, columns, expected):

@@ -10,6 +10,8 @@ import random
 import re
 import zipfile
 from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -23,6 +25,7 @@ from cantelli.io.summarize import summary_and_notes
 from tests.io.tables import read_table
 
 SEEDS = range(int(os.environ.get("CANTELLI_FUZZ", "25")))
+FILES = Path(__file__).parent / "files"
 TABLE = pd.DataFrame(
     {
         "id": range(12),
@@ -92,7 +95,27 @@ def parquet(rng):
     return overwritten(TABLE.to_parquet(compression=None), rng)
 
 
-@pytest.mark.parametrize("kind", [text, gzipped, workbook, parquet])
+def arff(rng):
+    return damaged((FILES / "trees.arff").read_bytes().replace(b"class", b"label"), rng)
+
+
+def libsvm(rng):
+    return damaged((FILES / "trees.libsvm").read_bytes(), rng)
+
+
+def stata(rng):
+    TABLE.astype({"label": "category"}).to_stata(
+        file := io.BytesIO(), version=118, time_stamp=datetime(2024, 1, 1)
+    )
+    return overwritten(file.getvalue(), rng)
+
+
+def sas(rng):
+    packed = (FILES / rng.choice(["trees.sas7bdat.gz", "trees.xpt.gz"])).read_bytes()
+    return overwritten(gzip.decompress(packed).replace(b"class", b"label"), rng)
+
+
+@pytest.mark.parametrize("kind", [text, gzipped, workbook, parquet, arff, libsvm, stata, sas])
 @pytest.mark.parametrize("seed", SEEDS)
 def test_tables(tmp_path, monkeypatch, kind, seed):
     rng = random.Random(seed)

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from cantelli.io.cells import Chunk, Decimal, Origin, Words
-from cantelli.io.header import HEAD_LINES, find_header
+from cantelli.io.header import HEAD_LINES, as_number, find_first_row, find_header
 from cantelli.io.numbers import USUAL_MISSING
 from cantelli.io.spelling import key, tidy
 from cantelli.io.text import Text, count
@@ -45,31 +45,47 @@ class _Piece(NamedTuple):
 
 
 class Delimited:
-    """The table under the row that holds ``name``."""
+    """The table under the row that holds ``name``. With no ``header``, columns are numbered."""
 
     def __init__(
-        self, file: IO[bytes], origin: Origin, name: str, separator: str | None = None
+        self,
+        file: IO[bytes],
+        origin: Origin,
+        name: str,
+        separator: str | None = None,
+        *,
+        header: bool = True,
     ) -> None:
         self.origin, self._file = origin, file
+        self._first_row = "header" if header else "first row"
         head = self._head()
         try:
-            start, self._separator = find_header(head[:HEAD_LINES], name, origin.name, separator)
+            if header:
+                start, separator = find_header(head[:HEAD_LINES], name, origin.name, separator)
+            else:
+                start, separator = find_first_row(head, origin.name, separator)
+            self._separator = separator
             reader = self._reader(head[start:])
             names = [tidy(each) for each in next(reader)]
-            self._skipped = start + reader.line_num
+            self._skipped = start + reader.line_num if header else start
             sample = list(islice(filter(_is_filled, reader), _SAMPLE_ROWS))
         except csv.Error:
             raise self._unclosed(f"the start of {origin.name}") from None
 
         one_more = all(len(row) == len(names) + 1 and row[-1].strip() for row in sample)
-        if sample and one_more and len({row[0] for row in sample}) == len(sample):
+        if not header:
+            if separator == " " and not names[-1]:  # the line ends in a space
+                names.pop()
+            names = [str(number) for number in range(1, len(names) + 1)]
+        elif sample and one_more and len({row[0] for row in sample}) == len(sample):
             names.insert(0, "")  # R writes no header above its row names
         self.names = names
-        self._needed = max(index for index, each in enumerate(names) if each) + 1
+        self._needed = max((at for at, each in enumerate(names) if each), default=0) + 1
         # A row with a separator too many has shifted, unless that is the file's habit, or it
         # shows in a last column that is never empty.
         self._usual = max(len(names), mode(map(len, sample)) if sample else 0)
-        self._label = next((at for at, each in enumerate(names) if key(each) == key(name)), None)
+        labels = (at for at, each in enumerate(names) if each and key(each) == key(name))
+        self._label = next(labels, None)
         self._cell_bytes = sum(map(len, head[start:])) // (len(head[start:]) * len(names)) + 1
 
     def chunks(
@@ -133,11 +149,26 @@ class Delimited:
                     continue
             end = self._end_of_rows(piece) if more else len(piece)
             piece, held = piece[:end], piece[end:]
+            blanks_above, piece, blanks_below = self._trimmed(piece)
+            first = line + blanks_above
+            stop = first + count(piece, "\n")
+            line = stop + blanks_below
             if piece:
-                first, line = line, line + count(piece, "\n")
-                lines = np.arange(first, line + (not piece.endswith(b"\n")))
+                lines = np.arange(first, stop + (not piece.endswith(b"\n")))
                 yield _Piece(piece, lines, (self._file.tell() - told) / total)
                 told, size = self._file.tell(), full
+
+    def _trimmed(self, piece: bytes) -> tuple[int, bytes, int]:
+        """The piece without the blank lines at its ends, between their counts.
+
+        A spreadsheet may add a million, and they would be checked one by one.
+        """
+        blank = b" \t\r\n" + self._separator.encode()
+        if not (filled := piece.lstrip(blank)):
+            return count(piece, "\n"), b"", 0
+        start = piece.rfind(b"\n", 0, len(piece) - len(filled)) + 1
+        end = piece.find(b"\n", len(piece.rstrip(blank))) + 1 or len(piece)
+        return count(piece[:start], "\n"), piece[start:end], count(piece[end:], "\n")
 
     def _end_of_rows(self, piece: bytes) -> int:
         """Where the last row ends, as a quoted cell may run on past the last line."""
@@ -186,6 +217,8 @@ class Delimited:
             return False
         if width > len(self.names) and cells.iloc[:, len(self.names) :].notna().any(axis=None):
             return False
+        if _has_long_line(piece.text) and _has_long_cell(cells):
+            return False
         if not (empty := cells[self._needed - 1].isna()).any():
             return True
         unquoted = b"".join(piece.text.split(b'"')[::2])
@@ -209,21 +242,37 @@ class Delimited:
 
     def _fault(self, row: list[str], lines: int) -> str | None:
         width, needed = len(self.names), self._needed
-        if lines > 1 and any(
-            "\n" in cell and cell.count(self._separator) >= needed - 1 for cell in row
-        ):
+        if lines > 1 and self._swallows_rows(row):
             return "opens a quotation mark that swallows the rows after it. Remove the mark."
         if _is_filled(row[width:]) or (len(row) > self._usual and self._label != needed - 1):
             return (
-                f"has more fields than the {width} of the header. "
+                f"has more fields than the {width} of the {self._first_row}. "
                 "If a value holds the separator, put it in quotation marks."
             )
         if len(row) < needed:
             return (
-                f"has only {len(row)} of the header's {needed} fields, starting {row[0][:60]!r}. "
-                "Complete it or, if it is a note, remove it."
+                f"has only {len(row)} of the {self._first_row}'s {needed} fields, starting "
+                f"{row[0][:60]!r}. Complete it or, if it is a note, remove it."
             )
         return None
+
+    def _swallows_rows(self, row: list[str]) -> bool:
+        """Whether the lines of this row would be rows themselves, but for its quotation marks.
+
+        Two stray marks, such as ditto marks, make one valid cell of all between them. An address
+        may have as many commas as a row, but its lines have no column of numbers in common.
+        """
+        joined = self._separator.join(
+            cell if "\n" in cell else cell.replace(self._separator, "") for cell in row
+        )
+        lines = [line.split(self._separator) for line in joined.split("\n") if line.strip()]
+        whole = [fields for fields in lines if self._needed <= len(fields) <= self._usual]
+        if len(whole) < 2:
+            return False
+        numeric = np.array(
+            [[as_number(each) is not None for each in fields[: self._needed]] for fields in whole]
+        )
+        return bool(not numeric.any() or 2 * numeric.sum(axis=0).max() > len(lines))
 
     @staticmethod
     def _unclosed(place: str) -> InputError:
@@ -234,6 +283,18 @@ class Delimited:
 
 def _as_lines(data: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(data), "utf-8")
+
+
+def _has_long_line(text: bytes) -> bool:
+    """A quick test, which is true of any text with a line longer than a cell may be."""
+    step = _LONGEST_CELL // 2
+    starts = range(0, len(text) - step, step)
+    return any(text.find(b"\n", start, start + step) < 0 for start in starts)
+
+
+def _has_long_cell(cells: pd.DataFrame) -> bool:
+    texts = cells.select_dtypes(exclude="number").to_numpy(object).ravel()
+    return any(isinstance(text, str) and len(text) > _LONGEST_CELL for text in texts)
 
 
 def _is_as_typed(words: Words) -> bool:

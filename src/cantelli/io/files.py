@@ -1,10 +1,11 @@
 """Opening a file or standard input."""
 
 import os
+import stat
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from io import BufferedReader
+from io import BufferedReader, UnsupportedOperation
 from typing import IO, TypeAlias, cast
 
 import numpy as np
@@ -31,7 +32,7 @@ def open_file(path: PathLike) -> Iterator[tuple[IO[bytes], str]]:
     with ExitStack() as stack:
         try:
             file = sys.stdin.buffer if is_stdin else stack.enter_context(open(path, "rb"))
-            if not file.seekable() or file.tell():
+            if not _is_regular(file) or file.tell():
                 copy = stack.enter_context(closing(Spool(np.uint8)))
                 while data := file.read(1 << 20):
                     copy.append(np.frombuffer(data, np.uint8))
@@ -41,13 +42,21 @@ def open_file(path: PathLike) -> Iterator[tuple[IO[bytes], str]]:
         yield file, name
 
 
+def _is_regular(file: IO[bytes]) -> bool:
+    """`seekable` won't do: on Windows a pipe says that it is, and then ignores a seek."""
+    try:
+        return stat.S_ISREG(os.fstat(file.fileno()).st_mode)
+    except UnsupportedOperation:  # a stream in memory
+        return False
+
+
 def file_identity(path: PathLike) -> object:
     """What all names of one file share, be they links, or standard input."""
-    try:
+    with suppress(OSError, ValueError):
         status = os.fstat(sys.stdin.fileno()) if os.fspath(path) == STDIN else os.stat(path)
-    except (OSError, ValueError):
-        return os.path.abspath(path)
-    return status.st_dev, status.st_ino
+        if status.st_ino:  # 0 for every file on some drives of Windows
+            return status.st_dev, status.st_ino
+    return os.path.normcase(os.path.realpath(path))
 
 
 def first_bytes(path: PathLike) -> bytes:

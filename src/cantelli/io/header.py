@@ -1,17 +1,20 @@
-"""Finding the header: the row that holds the label's name."""
+"""Finding the header: the row that holds the label's name, unless that row is data."""
 
 import csv
+import math
 import re
 from collections import Counter
-from itertools import accumulate
+from collections.abc import Sequence
+from itertools import accumulate, zip_longest
 
-from cantelli.io.numbers import NUMBER
+from cantelli.io.numbers import NUMBER, USUAL_MISSING
 from cantelli.io.spelling import key
 from cantelli.model.errors import InputError, quoted
 
 HEAD_LINES = 100
 _SEPARATORS = ",;\t| "
 _SNIFFED_LINES, _SNIFFED_CHARACTERS = 12, 1 << 16
+_COMPARED_COLUMNS = 50  # enough to tell a row of names from a row of data
 
 
 class NoSuchColumnError(InputError):
@@ -19,7 +22,30 @@ class NoSuchColumnError(InputError):
 
 
 def find_header(head: list[str], label: str, path: str, known: str | None) -> tuple[int, str]:
-    """The index of the header's first line among ``head``, and its separator unless ``known``."""
+    """The index of the header's first line among ``head``, and its separator unless ``known``.
+
+    With "" for the ``label``, the header is the first row as wide as those below it.
+    """
+    if found := _row_that_holds(label, head, known) if label else _first_full_row(head, known):
+        start, separator = found
+        if not _is_data(head[start:], separator, label):
+            return found
+
+    start, separator = find_first_row(head, path, known)
+    if _is_data(head[start:], separator, label):
+        cells = [each[:60] for each in _fields(head[start:], separator)]
+        lacking = f"has no column {label!r}, and " if label else ""
+        raise NoSuchColumnError(
+            f"{path} {lacking}seems to have no header: its first row, "
+            f"{quoted(cells, most=6)}, is like those below. Add a row of names, or give "
+            "--no-header and name each column by its number, from 1."
+        )
+    filled = [_split(head, start, known) for start, line in enumerate(head[:8]) if line.strip()]
+    columns = max(filled, key=lambda row: (row[0] != " ", len(row[1])), default=("", []))[1]
+    raise no_such_column(path, label, columns)
+
+
+def _row_that_holds(label: str, head: list[str], known: str | None) -> tuple[int, str] | None:
     first_word = re.escape(key(label).partition(" ")[0].replace('"', '""'))
     named = re.compile(rf'(?:^|[{_SEPARATORS}"]){first_word}(?:$|[{_SEPARATORS}"])')
     ranked = []
@@ -27,10 +53,10 @@ def find_header(head: list[str], label: str, path: str, known: str | None) -> tu
         separator, fields = _split(head, start, known)
         if len(fields) < 2 or key(label) not in map(key, fields):
             continue
-        if separator == " " and not _heads_rows(len(fields), head[start + 1 :]):
+        if separator == " " and not _heads_rows(len(fields), head[start + 1 :], separator):
             continue
         # A title may hold the name too, but in fewer fields; a row of data, but among numbers.
-        if not any(re.fullmatch(NUMBER, field) for field in fields if key(field) != key(label)):
+        if not any(re.fullmatch(NUMBER, field) for field in fields):
             ranked.append((separator == " ", -len(fields), start, separator))
         elif all(
             len(_fields([line], separator)) < max(len(fields) - 1, 2) for line in head[:start]
@@ -39,14 +65,88 @@ def find_header(head: list[str], label: str, path: str, known: str | None) -> tu
     if ranked:
         return min(ranked)[2:]
 
-    if not any(line.strip() for line in head):
-        raise NoSuchColumnError(f"{path} is empty.")
     for start, line in enumerate(head):
         if key(line).strip(f'"{_SEPARATORS}') == key(label):  # a table of one column
             return start, known or next((each for each in ",;|" if each in line), "\t")
-    filled = [_split(head, start, known) for start, line in enumerate(head[:8]) if line.strip()]
-    columns = max(filled, key=lambda row: (row[0] != " ", len(row[1])), default=("", []))[1]
-    raise no_such_column(path, label, columns)
+        if as_number(line) is not None:  # its rows have begun
+            break
+    return None
+
+
+def _first_full_row(head: list[str], known: str | None) -> tuple[int, str] | None:
+    filled = [start for start, line in enumerate(head) if line.strip().strip(_SEPARATORS)]
+    for start in filled[:_SNIFFED_LINES]:
+        separator, fields = _split(head, start, known)
+        below = [line for line in head[start + 1 :] if len(_fields([line], separator)) > 1]
+        if start > filled[0] and as_number(head[start]) is not None:
+            break  # the rows of one column have begun, and a comma in them is a decimal mark
+        if len(fields) > 1 and below and _heads_rows(len(fields), below, separator):
+            return start, separator
+    return (filled[0], known or "\t") if filled else None  # a table of one column
+
+
+def find_first_row(head: list[str], path: str, known: str | None) -> tuple[int, str]:
+    """As `find_header`, for the first row that is not blank."""
+    for start, line in enumerate(head):
+        if line.strip().strip(_SEPARATORS):
+            return start, _split(head, start, known)[0]
+    raise NoSuchColumnError(f"{path} is empty.")
+
+
+def _is_data(lines: list[str], separator: str, label: str) -> bool:
+    """Whether the first row is like those below it, as a row of names is not.
+
+    Its cell that holds ``label`` must fit its column, and so must most of the others. Names may be
+    numbers, but years and wavelengths lie far from the values below them.
+    """
+    first, *others = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    if (not label or as_number(label) is not None) and _are_positions(first):
+        return False
+    below = [row for row in others if row != first]  # joined files repeat their header
+    fitting = []
+    for place, (cell, *column) in enumerate(zip_longest(first, *below, fillvalue="")):
+        is_label = key(cell) == key(label)
+        if cell.strip() in USUAL_MISSING or (place >= _COMPARED_COLUMNS and not is_label):
+            continue
+        column = [each.strip() for each in column if each.strip() not in USUAL_MISSING]
+        if as_number(cell) is None and column and None not in map(as_number, column):
+            return False  # a word above numbers
+        fits = _fits(cell.strip(), column)
+        if is_label and not fits:
+            return False
+        fitting.append(fits)
+    return 2 * sum(fitting) > len(fitting)
+
+
+def _fits(cell: str, column: Sequence[str]) -> bool:
+    """Whether a cell recurs in a column, or is a number of the same size and form as its own."""
+    if cell in column:
+        return True
+    value = as_number(cell)
+    values = [number for number in map(as_number, column) if number is not None]
+    if value is None or not values:
+        return False
+    if cell.isdigit() and not any(number.is_integer() for number in values):
+        return False
+    spread = max(values) - min(values)
+    return min(values) - spread <= value <= max(values) + spread
+
+
+def _are_positions(names: list[str]) -> bool:
+    """Whether the names that are numbers are 0, 1, 2..., as pandas gives, or 1, 2, 3...."""
+    numbers = sorted(name.strip() for name in names if as_number(name) is not None)
+    counted = [str(number) for number in range(len(numbers) + 1)]
+    from_zero = bool(numbers) and numbers == sorted(counted[:-1])
+    return from_zero or (len(numbers) > 1 and numbers == sorted(counted[1:]))
+
+
+def as_number(cell: str) -> float | None:
+    """Roughly: a comma is taken for the decimal mark."""
+    try:
+        value = float(cell.replace(",", "."))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
 
 
 def no_such_column(path: str, name: str, columns: list[str]) -> InputError:
@@ -76,10 +176,11 @@ class Header:
         return place
 
 
-def _heads_rows(words: int, below: list[str]) -> bool:
+def _heads_rows(words: int, below: list[str], separator: str) -> bool:
     """Whether so many words head the lines below, as a title's don't. R adds a row name."""
-    widths = [len(_fields([line], " ")) for line in below if line.strip()]
-    return 2 * sum(width in (words, words + 1) for width in widths) >= len(widths)
+    widths = [len(_fields([line], separator)) for line in below if line.strip()]
+    least = words if separator == " " else 0  # other separators allow empty cells
+    return 2 * sum(least <= width <= words + 1 for width in widths) >= len(widths)
 
 
 def _record_start(head: list[str], index: int) -> int:

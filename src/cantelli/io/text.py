@@ -2,9 +2,12 @@
 
 import codecs
 import gzip
+import io
 import math
 import re
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import IO, Any
 
 import charset_normalizer
@@ -30,16 +33,44 @@ def _has_lone_return(data: bytes) -> bool:
     return data.endswith(b"\r") or bool(((codes[:-1] == 13) & (codes[1:] != 10)).any())
 
 
+def _unpacked(file: IO[bytes]) -> Any:
+    file.seek(0)
+    is_gzip = file.read(2) == b"\x1f\x8b"
+    file.seek(0)
+    return gzip.GzipFile(fileobj=file, mode="rb") if is_gzip else file
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise InputError(f"{name} is a damaged or unfinished gzip file.") from None
+    except OSError as error:
+        raise InputError(f"can't read {name}: {error.strerror}.") from None
+
+
+def unpacked_start(file: IO[bytes], name: str, size: int) -> bytes:
+    """The first bytes of a file, which may be gzipped."""
+    with _reading(name):
+        return bytes(_unpacked(file).read(size))
+
+
+def unpacked_file(file: IO[bytes], name: str) -> IO[bytes]:
+    """The file or, if it is gzipped, its content in memory, where a reader can seek cheaply."""
+    with _reading(name):
+        stream = _unpacked(file)
+        return file if stream is file else io.BytesIO(stream.read())
+
+
 class Text:
     """One reading of a file, which may be gzipped. Lines end in LF or CRLF."""
 
     def __init__(self, file: IO[bytes], name: str) -> None:
         self._name, self._rest = name, b""
         self._encoding: str | None = None  # open until a byte that is not ASCII
-        self._stream: Any = file
-        if self._start(2) == b"\x1f\x8b":
-            self._stream = gzip.GzipFile(fileobj=file, mode="rb")
-        start = self._start(3)
+        start = unpacked_start(file, name, len(codecs.BOM_UTF8))
+        self._stream = _unpacked(file)
         if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             self._stream = codecs.EncodedFile(self._stream, "utf-8", "utf-16")
             self._encoding = "utf_8"
@@ -64,19 +95,15 @@ class Text:
             return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         return text
 
-    def _start(self, size: int) -> bytes:
-        self._stream.seek(0)
-        start = self._read(size)
-        self._stream.seek(0)
-        return start
+    def __iter__(self) -> Iterator[bytes]:
+        """The lines that are left, one by one."""
+        while block := self.lines(1 << 20):
+            yield from io.BytesIO(block)
 
     def _read(self, size: int) -> bytes:
         try:
-            return bytes(self._stream.read(size))
-        except (EOFError, zlib.error, gzip.BadGzipFile):
-            raise InputError(f"{self._name} is a damaged or unfinished gzip file.") from None
-        except OSError as error:
-            raise InputError(f"can't read {self._name}: {error.strerror}.") from None
+            with _reading(self._name):
+                return bytes(self._stream.read(size))
         except UnicodeError:
             raise self._not_text() from None
 
@@ -111,6 +138,6 @@ class Text:
 
     def _not_text(self) -> InputError:
         return InputError(
-            f"{self._name} is not text in UTF-8, UTF-16 or cp1252, a workbook or a Parquet file. "
-            "Save it as CSV in UTF-8."
+            f"{self._name} is not text in UTF-8, UTF-16 or cp1252, nor of another format that is "
+            "read. Save it as CSV in UTF-8."
         )

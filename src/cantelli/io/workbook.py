@@ -10,14 +10,24 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from cantelli.io.cells import Decimal, Origin
 from cantelli.io.delimited import Delimited
 from cantelli.io.header import HEAD_LINES, NoSuchColumnError
+from cantelli.io.sheet_extent import require_compact
 from cantelli.io.spelling import key, tidy
 from cantelli.model.errors import InputError, quoted
 
 
 def sheet_of(
-    file: IO[bytes], path: str, name: str, sheet: str | None, decimal: Decimal | None
+    file: IO[bytes],
+    path: str,
+    name: str,
+    sheet: str | None,
+    decimal: Decimal | None,
+    *,
+    header: bool,
 ) -> Delimited:
-    """The named sheet, or else the only visible one whose header holds ``name``."""
+    """The named sheet, or else the only visible one whose header holds ``name``.
+
+    With no ``header``, it is the only visible one that holds anything.
+    """
     try:
         book = CalamineWorkbook.from_filelike(file)
         sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
@@ -26,9 +36,10 @@ def sheet_of(
         elif not (titles := [each.name for each in sheets if key(each.name) == key(sheet)]):
             listed = quoted(each.name for each in sheets)
             raise InputError(f"{path} has no sheet {sheet!r}. --sheet takes one of {listed}.")
+        require_compact(file, path, titles)
         if len(titles) != 1:
-            titles = [_only_sheet(book, titles, path, name)]
-        return _as_table(book, titles[0], path, name, decimal, None)
+            titles = [_only_sheet(book, titles, path, name, header)]
+        return _as_table(book, titles[0], path, name, decimal, None, header)
     except CalamineError as error:
         raise InputError(
             f"can't read {path} as a workbook: {error}. If it is a zip archive, unpack it; if it "
@@ -36,14 +47,19 @@ def sheet_of(
         ) from None
 
 
-def _only_sheet(book: CalamineWorkbook, titles: list[str], path: str, name: str) -> str:
+def _only_sheet(
+    book: CalamineWorkbook, titles: list[str], path: str, name: str, header: bool
+) -> str:
     holding = []
     for title in titles:
         try:
-            if sum(map(bool, _as_table(book, title, path, name, None, HEAD_LINES).names)) > 1:
+            names = _as_table(book, title, path, name, None, HEAD_LINES, header).names
+            if sum(map(bool, names)) > 1 or not header:
                 holding.append(title)
         except NoSuchColumnError:
             continue
+    if len(holding) != 1 and not (header and name):
+        raise InputError(f"{path} has the sheets {quoted(titles)}. Choose one with --sheet.")
     if not holding:
         raise NoSuchColumnError(
             f"{path} has no column {name!r} on its sheets {quoted(titles)}. "
@@ -64,6 +80,7 @@ def _as_table(
     name: str,
     decimal: Decimal | None,
     rows: int | None,
+    header: bool,
 ) -> Delimited:
     """The sheet as text, a line to a row, so that it is read as any file is.
 
@@ -81,4 +98,4 @@ def _as_table(
         cells = book.get_sheet_by_name(title).to_python(skip_empty_area=False, nrows=rows)
     csv.writer(text, delimiter="\t").writerows(map(spelt, row) for row in cells)
     origin = Origin(f"sheet {title!r} of {path}", "row")
-    return Delimited(io.BytesIO(text.getvalue().encode()), origin, name, "\t")
+    return Delimited(io.BytesIO(text.getvalue().encode()), origin, name, "\t", header=header)
