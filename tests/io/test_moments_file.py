@@ -20,7 +20,7 @@ TEXT = VERSION_1.read_text(encoding="utf-8")
 
 def contents(classes):
     arrays = (classes.means, classes.covariances, classes.priors)
-    counts = None if classes.counts is None else classes.counts.tolist()
+    counts = list(classes.sizes())
     names = (repr(classes.labels), classes.has_labels, classes.features)
     return [each.tobytes() for each in arrays], counts, names, classes.priors_from_counts
 
@@ -39,6 +39,7 @@ def test_version_1_is_read():
         {},
         {"labels": ["1", "None", 'a "b"\n\\ é \x1b'], "features": ["é", "{x}"]},
         {"labels": [2**70, -1, 0], "counts": [5, 1, 2**40], "priors": "counts"},
+        {"counts": [50, 60, 70], "effective_counts": [5, 60, 7], "priors": "counts"},
         {"labels": [1.0, 2.5, 1e22], "counts": [5, 6, 7]},
         {"labels": [True, False, "maybe"], "priors": [0.3333333, 0.0, 0.6666666]},
     ],
@@ -104,7 +105,7 @@ def test_the_least_that_can_be_typed(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('/1",', '/2", "more": 1,', "'cantelli.moments/2'.*Upgrade"),
+        ('/1",', '/3", "more": 1,', "'cantelli.moments/3'.*Upgrade"),
         ("moments/1", "audit/1", "'cantelli.audit/1'"),
         ('"format"', '"Format"', "missing required field `format`"),
         ('"count": 10', '"n": 10', r"unknown field `n`.*classes\[1\]"),
@@ -213,3 +214,22 @@ def test_a_class_of_under_five_rows_is_written_only_if_asked(tmp_path):
     assert not path.exists()
     ct.write_moments(small, path, allow_small_classes=True)
     assert ct.read_moments(path).counts.tolist() == [5, 4]
+
+
+def test_effective_counts_set_the_limits_and_merge(tmp_path):
+    def site(**options):
+        return ct.ClassMoments([[0, 0], [9, 0]], [np.eye(2)] * 2, **options)
+
+    visits = site(counts=[1000, 1000], effective_counts=[100, 100])
+    limits = [ct.worst_case_bayes_error(each).limit() for each in (visits, site(counts=[100, 100]))]
+    assert limits[0] == limits[1] > ct.worst_case_bayes_error(site(counts=[1000, 1000])).limit()
+
+    # 100 subjects of 10 rows and 1,000 of one: 2000**2 / (100 * 10**2 + 1000) = 363.6
+    merged = ct.ClassMoments.merge([visits, site(counts=[1000, 1000])])
+    assert merged.counts.tolist() == [2000, 2000] and merged.effective_counts.tolist() == [363, 363]
+
+    for classes, version in ((visits, 2), (site(counts=[9, 9], effective_counts=[9, 9]), 1)):
+        ct.write_moments(classes, tmp_path / "m.json")
+        assert f'"cantelli.moments/{version}"' in (tmp_path / "m.json").read_text()
+    with pytest.raises(ct.InputError, match="needs a count that is at least as large"):
+        site(counts=[9, 9], effective_counts=[9, 10])

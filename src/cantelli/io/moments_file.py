@@ -20,6 +20,8 @@ from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import InputError, quoted
 
 FORMAT = "cantelli.moments/1"
+# It adds "effective_count". A file that needs none is written as version 1, for older readers.
+FORMAT_2 = "cantelli.moments/2"
 # The mean and covariance of one or two rows give those rows away, and a few more nearly do.
 MIN_SHARED_ROWS = 5
 
@@ -36,6 +38,7 @@ class _Class(msgspec.Struct, forbid_unknown_fields=True):
     covariance: list[msgspec.Raw]
     label: str | bool | int | float | None = None
     count: Annotated[int, msgspec.Meta(ge=1, le=2**53)] | None = None
+    effective_count: Annotated[int, msgspec.Meta(ge=1, le=2**53)] | None = None
 
 
 class _Document(_Header, forbid_unknown_fields=True):
@@ -138,14 +141,19 @@ def _encoded(classes: ClassMoments) -> Iterator[bytes]:
         return json.dumps(value, ensure_ascii=False).encode(errors="replace")
 
     priors = "counts" if classes.priors_from_counts else classes.priors.tolist()
-    header = {"format": FORMAT, "features": classes.features, "priors": priors}
+    counts = [None] * len(classes) if classes.counts is None else classes.counts.tolist()
+    grouped = counts != [each.count for each in classes.moments]
+    version = FORMAT_2 if grouped else FORMAT
+    header = {"format": version, "features": classes.features, "priors": priors}
     yield b"{\n"
     yield from (b'  "%b": %b,\n' % (key.encode(), plain(value)) for key, value in header.items())
     yield b'  "classes": ['
     for index, (label, each) in enumerate(zip(classes.labels, classes.moments, strict=True)):
         yield b",\n    {\n" if index else b"\n    {\n"
         yield b'      "label": %b,\n' % plain(label if classes.has_labels else None)
-        yield b'      "count": %b,\n' % plain(each.count)
+        yield b'      "count": %b,\n' % plain(counts[index])
+        if grouped:
+            yield b'      "effective_count": %b,\n' % plain(each.count)
         yield b'      "mean": %b,\n      "covariance": [' % msgspec.json.encode(each.mean.tolist())
         for place, row in enumerate(each.covariance):
             yield b"%b\n        %b" % (b"," if place else b"", msgspec.json.encode(row.tolist()))
@@ -167,10 +175,11 @@ def _as_utf8(data: bytes) -> bytes:
 def _decoded(data: bytes) -> _Document:
     try:
         found = msgspec.json.decode(data, type=_Header).format
-        if found != FORMAT:
+        if found not in (FORMAT, FORMAT_2):
             newer = found.startswith("cantelli.moments/")
             raise InputError(
-                f"the format is {found!r}, but this version of Cantelli reads {FORMAT!r}. "
+                f"the format is {found!r}, but this version of Cantelli reads {FORMAT!r} and "
+                f"{FORMAT_2!r}. "
                 + ("Upgrade Cantelli." if newer else "`cantelli summarize` writes one.")
             )
         return msgspec.json.decode(data, type=_Document)
@@ -197,7 +206,7 @@ def _classes(document: _Document) -> ClassMoments:
     for index, entry in enumerate(entries):
         _require_length(entry.mean, size, f"$.classes[{index}].mean")
         _require_length(entry.covariance, size, f"$.classes[{index}].covariance")
-        for key in ("label", "count"):
+        for key in ("label", "count", "effective_count"):
             if (getattr(entry, key) is None) != (getattr(entries[0], key) is None):
                 raise InputError(
                     f"only one of `$.classes[0]` and `$.classes[{index}]` has a {key}. "
@@ -205,6 +214,7 @@ def _classes(document: _Document) -> ClassMoments:
                 )
     require_memory(size, len(entries))
     labels, counts = [entry.label for entry in entries], [entry.count or 0 for entry in entries]
+    effective_counts = [entry.effective_count or 0 for entry in entries]
     return ClassMoments(
         [entry.mean for entry in entries],
         [
@@ -216,6 +226,7 @@ def _classes(document: _Document) -> ClassMoments:
         ],
         priors=document.priors,
         counts=counts if counts[0] else None,
+        effective_counts=effective_counts if effective_counts[0] else None,
         labels=None if labels[0] is None else labels,
         features=document.features,
     )

@@ -13,7 +13,7 @@ from cantelli.io.memory import require_memory
 from cantelli.io.partial_summary import TEXT, PartialSummary
 from cantelli.io.scan import Request
 from cantelli.io.spelling import fold, key, loosely, meanings
-from cantelli.model.class_moments import ClassMoments
+from cantelli.model.class_moments import ClassMoments, merged_effective_counts
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.names import positions
 from cantelli.model.tally import merge_tallies
@@ -61,6 +61,7 @@ def selected(classes: ClassMoments, path: str, request: Request) -> ClassMoments
         [each.covariance[np.ix_(order, order)] for each in classes.moments],
         priors="counts" if classes.priors_from_counts else classes.priors,
         counts=classes.counts,
+        effective_counts=classes.effective_counts,
         labels=classes.labels if classes.has_labels else None,
         features=[names[place] for place in order] if names else None,
     )
@@ -102,6 +103,7 @@ def _renamed(
     return ClassMoments.from_tallies(
         merge_tallies({common[label]: tally} for label, tally in tallies.items()),
         priors=None if part.priors_from_counts else priors,
+        effective_counts=merged_effective_counts((common[own], n, e) for own, n, e in part.sizes()),
         features=features,
     )
 

@@ -1,6 +1,7 @@
 """The moments and priors of several classes."""
 
 import copy
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Self
@@ -8,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cantelli.model.arrays import Floats
-from cantelli.model.checked import as_floats, as_rows, as_table
+from cantelli.model.arrays import Floats, Integers
+from cantelli.model.checked import as_count, as_floats, as_rows, as_table
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.labels import Priors, as_priors, encode, per_class, require_classes
 from cantelli.model.moments import Moments
@@ -31,6 +32,9 @@ class ClassMoments:
         Rows behind each class, for `Bound.limit`. They leave the priors equal:
         the size of a study's groups says nothing of prevalence. One class, or one row,
         is enough to store and merge, though not to bound an error.
+    effective_counts : G integers or a mapping by label, optional
+        How many independent rows each class is worth, where rows share subjects. Limits use
+        these in place of the counts, which still weigh the priors and merges.
     labels, features : optional
         Names. Where a rule has names too, the two are matched by name.
 
@@ -48,6 +52,7 @@ class ClassMoments:
         *,
         priors: Priors = None,
         counts: ArrayLike | Mapping[Any, int] | None = None,
+        effective_counts: ArrayLike | Mapping[Any, int] | None = None,
         labels: Iterable[Hashable] | None = None,
         features: Iterable[str] | None = None,
     ) -> None:
@@ -65,16 +70,19 @@ class ClassMoments:
         self.labels = as_names(range(size) if labels is None else labels, size, "labels")
         self.dimension = centers[0].size
         self.features = None if features is None else as_names(features, self.dimension, "features")
-        row_counts = [None] * size
-        if counts is not None:
-            row_counts = per_class(counts, self.labels, "counts").tolist()
+        self.counts = None if counts is None else _as_counts(counts, self.labels, "count")
+        effective = self.counts
+        if effective_counts is not None:
+            effective = _as_counts(effective_counts, self.labels, "effective count")
+            if self.counts is None or (effective > self.counts).any():
+                raise InputError("each effective count needs a count that is at least as large.")
+        row_counts = [None] * size if effective is None else effective.tolist()
         self.moments: tuple[Moments, ...] = tuple(
             Moments(mean, spread, count=count, label=label, features=self.features)
             for mean, spread, count, label in zip(
                 centers, spreads, row_counts, self.labels, strict=True
             )
         )
-        self.counts = None if counts is None else np.array([each.count for each in self.moments])
         if counts is not None:
             self.moments = sampled_together(self.moments)
         self._set_priors(priors)
@@ -127,6 +135,7 @@ class ClassMoments:
         tallies: Mapping[Hashable, Tally],
         *,
         priors: Priors = None,
+        effective_counts: Mapping[Any, int] | None = None,
         features: Iterable[str] | None = None,
     ) -> Self:
         """Build from one accumulator a class. Priors default to the class shares."""
@@ -135,6 +144,7 @@ class ClassMoments:
             [tally.covariance for tally in tallies.values()],
             priors="counts" if priors is None else priors,
             counts=[tally.count for tally in tallies.values()],
+            effective_counts=effective_counts,
             labels=tallies,
             features=features,
         )
@@ -166,7 +176,10 @@ class ClassMoments:
             if any(other != given[0] for other in given):
                 raise InputError("the parts have different priors: pass priors= to merge.")
             priors = given[0]
-        return cls.from_tallies(tallies, priors=priors, features=features)
+        effective = merged_effective_counts(size for part in parts for size in part.sizes())
+        return cls.from_tallies(
+            tallies, priors=priors, effective_counts=effective, features=features
+        )
 
     def tallies(self, features: Sequence[Hashable]) -> dict[Hashable, Tally]:
         """An accumulator for each class, with the features in this order, for merging."""
@@ -180,6 +193,16 @@ class ClassMoments:
                 self.labels, self.counts.tolist(), self.moments, strict=True
             )
         }
+
+    def sizes(self) -> Iterator[tuple[Hashable, int, int]]:
+        """The label, count and effective count of each class, if there are counts."""
+        if self.counts is not None:
+            effective = (each.count or 0 for each in self.moments)
+            yield from zip(self.labels, self.counts.tolist(), effective, strict=True)
+
+    @property
+    def effective_counts(self) -> Integers | None:
+        return None if self.counts is None else np.array([each.count for each in self.moments])
 
     @cached_property
     def means(self) -> Floats:
@@ -211,6 +234,24 @@ class ClassMoments:
             f"ClassMoments(labels=[{quoted(self.labels)}], dimension={self.dimension}, "
             f"priors={self.priors.round(4).tolist()}{source})"
         )
+
+
+def _as_counts(counts: Any, labels: Sequence[Hashable], what: str) -> Integers:
+    pairs = zip(per_class(counts, labels, f"{what}s").tolist(), labels, strict=True)
+    return np.array([as_count(count, f"the {what} of class {label!r}") for count, label in pairs])
+
+
+def merged_effective_counts(sizes: Iterable[tuple[Hashable, int, int]]) -> dict[Hashable, int]:
+    """For each label, ``sum(n)**2 / sum(n**2 / e)`` over samples of n rows that are worth e.
+
+    This is Kish's effective size of all their subjects together, if no subject is in two samples.
+    """
+    rows: Counter[Hashable] = Counter()
+    squares: Counter[Hashable] = Counter()
+    for label, n, e in sizes:
+        rows[label] += n
+        squares[label] += -(-(n**2) // e)  # rounded up, in integers, so that e = n stays exact
+    return {label: n**2 // squares[label] for label, n in rows.items()}
 
 
 def require_class_moments(classes: object) -> None:
