@@ -4,6 +4,7 @@ import html
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import matplotlib
@@ -54,6 +55,14 @@ def test_the_same_audit_gives_the_same_bytes_whatever_the_settings(plain, tmp_pa
     assert [each.name for each in tmp_path.iterdir()] == ["a.html"]
     with pytest.raises(ct.InputError, match="can't write"):
         plain.to_html(tmp_path / "missing" / "a.html")
+
+
+def test_threads_get_the_same_page_and_leave_the_settings_alone(plain):
+    page = plain.to_html()
+    before = dict(matplotlib.rcParams.copy())
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(lambda _: plain.to_html(), range(4))) == {page}
+    assert dict(matplotlib.rcParams.copy()) == before
 
 
 def test_a_page_needs_no_pyplot_and_another_process_repeats_it():

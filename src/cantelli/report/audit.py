@@ -18,10 +18,11 @@ def parts(
         *class_parts(audit),
         findings.on_like_data(audit),
         findings.at_worst(audit),
+        findings.model_basis(audit),
         findings.drift(audit, max_error, rule or audit.gated),
         findings.bayes(audit),
-        findings.on_model(audit),
-        findings.assumptions(audit),
+        findings.verdict(audit),
+        f"{findings.fitting(audit)} {findings.assumptions(audit)}",
         *(f"Note: {printable(note)}" for note in audit.notes if notes),
     ]
 

@@ -13,10 +13,11 @@ from cantelli.report.tables import Part
 from cantelli.report.words import class_name, clipped, level, percent, printable, success
 
 _INTRODUCTION = (
-    "No rows were needed: these figures come from each class's averages and spreads alone. Many "
-    "shapes share those. The Gaussian figures take a bell curve, and the worst case takes any."
+    "No rows were needed: these figures come from each class's moments alone, that is its "
+    "averages, its spreads and, for features used together, their correlations. Many shapes share "
+    "those. The Gaussian figures take a bell curve, and the worst case takes any."
 )
-_EXACT = "Takes the means and spreads as exact, without the allowance that a limit makes."
+_EXACT = "Takes the moments as exact, without the allowance that a limit makes."
 
 
 def ranking_page(
@@ -42,9 +43,12 @@ def ranking_page(
         separation, score = ranking.separation(), f"The score is {name}."
         pictures = [sections.bad_case(separation, score, _EXACT, from_rows=False)]
     table: list[Part] = [markers.marker_table(ranking, shown), markers.cutoffs(ranking, shown)]
+    headline = _headline(subject, best.error, setting)
+    if len(ranking) > 1 and best.error.limit is not None and not ranking.simultaneous:
+        headline += f" That does not allow for picking the best of {len(ranking)}."
     return Page(
         kind="Cantelli bound",
-        headline=_headline(subject, best.error, setting),
+        headline=headline,
         introduction=_INTRODUCTION,
         tiles=_tiles(best.error, setting),
         findings=[finding, markers.assumptions(ranking, shown)],

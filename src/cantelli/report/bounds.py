@@ -19,7 +19,7 @@ def error_parts(bound: ClassBound[Any, Any]) -> list[Part]:
     ]
     rows.append(Row(["All classes", "", percent(bound.upper, up=True)], apart=True))
     kind = "error of the rule" if isinstance(bound, ErrorBound) else "Bayes error"
-    text = f"The worst-case {kind}, with the moments taken as exact."
+    text = f"The worst-case {kind} for these moments, with no allowance for sampling error."
     if bound.solution.limit(0.95, False) is not None:
         limit = percent(bound.limit(0.95), up=True)
         text += f" They come from a sample, and the approximate 95% upper limit is {limit}."
@@ -39,7 +39,7 @@ def gaussian_parts(error: GaussianError) -> list[Part]:
 def roc_parts(roc: Roc) -> list[Part]:
     rows = [Row([level(rate), success(roc.detection(rate), down=True)]) for rate in _RATES]
     text = (
-        f"The worst-case ROC for {class_name(roc.positive)}, with the moments taken as exact. "
-        f"Its AUC is at least {area(roc.auc, down=True)}."
+        f"The worst-case ROC for {class_name(roc.positive)}, with no allowance for sampling "
+        f"error. Its AUC is at least {area(roc.auc, down=True)}."
     )
     return [text, Table(None, [], ["False alarms,\nat most", "Detected,\nat least"], rows)]

@@ -1,8 +1,10 @@
 """Where a plot is drawn: on the user's axes, or into a picture for the page."""
 
+import contextlib
 import io
+import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from matplotlib import font_manager, rcParams, style
@@ -34,6 +36,16 @@ _STYLE: dict[Any, Any] = {
     "ytick.labelcolor": _INK,
 }
 
+# matplotlib has one set of settings for all threads, so they take turns to draw.
+_DRAWING = threading.Lock()
+
+
+@contextlib.contextmanager
+def styled(settings: dict[Any, Any]) -> Iterator[None]:
+    """matplotlib's defaults with these settings. The user's own come back afterwards."""
+    with _DRAWING, style.context(["default", settings]):
+        yield
+
 
 def axes(ax: Axes | None) -> Axes:
     """The user's axes, or new ones that pyplot and notebooks will show."""
@@ -57,7 +69,7 @@ def legible(name: object) -> str:
 def as_svg(draw: Callable[[Axes], object], *, left: float = 0.15) -> str:
     """The same bytes for the same plot, whatever the user's settings. They are left alone."""
     picture = io.StringIO()
-    with style.context(["default", _STYLE]), warnings.catch_warnings():
+    with styled(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = Figure(figsize=(4.6, 3.5))
         draw(figure.add_axes((left, 0.14, 0.96 - left, 0.76)))  # a layout engine would draw twice

@@ -6,6 +6,36 @@ from cantelli.model.labels import beats
 from cantelli.report.words import FEW_CLASSES, called, level, percent, printable
 
 
+def rests_on_features(rule: RuleFigures) -> bool:
+    """Whether its Gaussian and worst-case figures are of the features' moments, or its score's."""
+    return rule.worst_case.assumes == "feature moments"
+
+
+def is_fixed(audit: Audit, rule: RuleFigures) -> bool:
+    """Whether the rule was given. Then only the user knows that it has not seen the rows."""
+    return rule.name == "model" and not audit.refit
+
+
+def assumption(audit: Audit, rule: RuleFigures) -> str:
+    """What the rule's worst case takes as known, as a clause."""
+    if rests_on_features(rule):
+        return "the classes keep their means and covariances"
+    if audit.cut:
+        return score_assumption(audit.cut.order, audit.cut.shape)
+    return f"each class's {score_name(audit)} keeps its mean and variance"
+
+
+def score_assumption(order: int, shape: str | None) -> str:
+    moments = "mean and variance" if order == 2 else f"first {order} moments"
+    clause = f"each class's score keeps its {moments}"
+    return clause if shape is None else f"{clause} and is {shape}"
+
+
+def score_name(audit: Audit) -> str:
+    """With more than two classes, a black box is bounded by one number drawn from its scores."""
+    return "score" if len(audit.classes) == 2 else "margin"
+
+
 def headline(audit: Audit, rule: RuleFigures) -> str:
     name = "The model" if rule.name == "model" else f"The {rule.name} rule"
     seen = f"{name} was wrong {_how_often(audit, rule)}."
@@ -13,7 +43,8 @@ def headline(audit: Audit, rule: RuleFigures) -> str:
         return f"{seen} That may be no better than guessing."
     if not rule.worst_case.informative:
         return f"{seen} At worst, it may be no better than guessing."
-    return f"{seen} At worst, allow for {percent(rule.worst_case.limit, up=True)}."
+    limit = percent(rule.worst_case.limit, up=True)
+    return f"{seen} At worst, if {assumption(audit, rule)}, allow for {limit}."
 
 
 def setting(audit: Audit) -> str:
@@ -56,12 +87,9 @@ def gate(audit: Audit, rule: str, max_error: float) -> str:
 
 def on_like_data(audit: Audit) -> str:
     best = min(audit.rules, key=lambda rule: rule.held_out.estimate)
-    subject = (
-        "On these rows, the model"
-        if audit.cut
-        else f"On rows that it had not seen, {called(best.name)} did best: it"
-    )
-    text = f"{subject} was wrong {_how_often(audit, best)}."
+    rows = "these rows" if is_fixed(audit, best) else "rows that it had not seen"
+    subject = "the model" if audit.cut else f"{called(best.name)} did best: it"
+    text = f"On {rows}, {subject} was wrong {_how_often(audit, best)}."
     if len(audit.classes) > 2 and best.held_out.estimate:
         hardest = max(best.per_class, key=lambda each: each.held_out.estimate)
         text += (
@@ -74,7 +102,7 @@ def on_like_data(audit: Audit) -> str:
     noise = misled.held_out.limit - misled.held_out.estimate
     if misled.gaussian < misled.held_out.estimate - noise:
         text += (
-            f" The Gaussian model is too hopeful: for {called(misled.name)} it predicts "
+            f" The Gaussian figure is too hopeful: for {called(misled.name)} it is "
             f"{percent(misled.gaussian)}, against {percent(misled.held_out.estimate)} seen."
         )
     return text
@@ -87,30 +115,35 @@ def _how_often(audit: Audit, rule: RuleFigures) -> str:
 
 def at_worst(audit: Audit) -> str:
     if audit.cut:
-        return _score_at_worst(audit["model"].worst_case)
-    alike = (rule for rule in audit.rules if rule.worst_case.assumes == "feature moments")
-    safest = min(alike, key=lambda rule: rule.worst_case.limit)
+        return _model_at_worst(audit)
+    alike = list(filter(rests_on_features, audit.rules))
+    has_black_box = len(alike) < len(audit.rules)
+    rule = "built-in rule" if has_black_box else "rule"
+    safest = min(alike, key=lambda each: each.worst_case.limit)
     if not safest.worst_case.informative:
         return (
-            f"Every rule's worst case{' from feature moments' * bool(audit.verdict)} is "
-            "uninformative: means and covariances alone don't show that any of them beats guessing."
+            f"Every {rule}'s worst case is uninformative: these rows' means and covariances alone "
+            "don't show that any of them beats guessing."
         )
     return (
-        f"If the classes keep their means and covariances but take any other shape, "
-        f"{called(safest.name)} is the safest: it {_could_be_wrong(safest.worst_case)}."
+        f"If {assumption(audit, safest)} but take any other shape, {called(safest.name)} is the "
+        f"safest {rule} here: it {_could_be_wrong(safest.worst_case)}."
     )
 
 
-def _score_at_worst(worst: WorstCase) -> str:
-    known = f"If each class keeps its {worst.assumes.replace(', ', ' and stays ')}"
-    if not worst.informative:
-        return f"{known}, that does not show that the model beats guessing: it is uninformative."
-    return f"{known}, the model {_could_be_wrong(worst)}."
+def _model_at_worst(audit: Audit) -> str:
+    model = audit["model"]
+    if not model.worst_case.informative:
+        return (
+            f"The model's worst case is uninformative: even if {assumption(audit, model)}, these "
+            "rows don't show that it beats guessing."
+        )
+    return f"If {assumption(audit, model)}, the model {_could_be_wrong(model.worst_case)}."
 
 
 def _could_be_wrong(worst: WorstCase) -> str:
-    estimate, limit = percent(worst.estimate), percent(worst.limit, up=True)
-    return f"could be wrong {estimate} of the time, with a limit of {limit}"
+    limit = percent(worst.limit, up=True)
+    return f"could be wrong up to {percent(worst.estimate)} of the time, with a limit of {limit}"
 
 
 def drift(audit: Audit, max_error: float | None, rule: str) -> str:
@@ -123,58 +156,102 @@ def drift(audit: Audit, max_error: float | None, rule: str) -> str:
             goal = f"passes {level(max_error)}"
     if shift is None:
         return "" if max_error is None else f"Drift: {called(rule)} has no room for any."
-    mean = "mean" if audit[rule].worst_case.assumes == "feature moments" else "mean score"
+    mean = f"mean {score_name(audit)}"
+    distance = ""
+    if rests_on_features(audit[rule]):
+        mean = "mean"
+        distance = " That is a Mahalanobis distance, over all the features together."
     return (
         f"Drift: each class's {mean} may shift by {shift:g} of its standard deviations before "
-        f"the worst-case limit of {called(rule)} {goal}."
+        f"the worst-case limit of {called(rule)} {goal}.{distance}"
     )
 
 
-def on_model(audit: Audit) -> str:
+def model_basis(audit: Audit) -> str:
+    """Which moments the figures of a model beside the built-in rules come from."""
+    if audit.refit is None:
+        return ""
+    if rests_on_features(audit["model"]):
+        return "The model is linear or quadratic, so its worst case comes from feature moments."
+    margin = ""
+    if len(audit.classes) > 2:
+        margin = " A row's margin is the score of its true class, less the highest other score."
+    return (
+        "The model was not read as a linear or quadratic rule, so its Gaussian and "
+        f"worst-case figures come from score moments.{margin} {_model_at_worst(audit)} Other "
+        "data with the same feature means and covariances may give it other scores, and a higher "
+        "error. So these figures don't compare with those of the built-in rules."
+    )
+
+
+def verdict(audit: Audit) -> str:
     if audit.verdict is None:
         return ""
-    worst, basis = audit["model"].worst_case, ""
-    if not audit.cut and worst.assumes == "feature moments":
-        basis = "The model is linear or quadratic, so its worst case comes from feature moments. "
-    elif not audit.cut:
-        basis = (
-            "The model's figures come from score moments, as it is not a linear or quadratic "
-            f"rule that can be read. {_score_at_worst(worst)} "
-        )
     if audit.verdict == "inconclusive":
         return (
-            f"{basis}Whether a better rule exists is inconclusive: moments can show that one "
-            "does, but never that none does."
+            "Whether a better rule exists is inconclusive: moments can show that one does, but "
+            "never that none does."
+        )
+    limits = "the limit on the worst-case Bayes error"
+    if audit.cut:
+        return (
+            "Verdict: a better rule exists, on the same score. The model's error is clearly above "
+            f"{limits}."
         )
     return (
-        f"{basis}Verdict: a better rule exists. The model errs clearly more often than "
-        "the limit on the Bayes error, or on another rule's, allows."
+        f"Verdict: a better rule exists. The model's error is clearly above {limits}, or that on "
+        "another rule's held-out error."
     )
 
 
 def bayes(audit: Audit) -> str:
+    if audit.cut:
+        moments = "the score's mean and variance in each class"
+        gaussian = "the lesser of the model's and that of guessing"
+    else:
+        moments = "the features' means and covariances"
+        names = ", ".join(called(rule.name) for rule in audit.rules if rests_on_features(rule))
+        gaussian = f"the least among {names} and guessing"
+    opening = (
+        f"The Bayes error describes {moments} alone: it is the error of the best rule for classes "
+        "with those moments and an assumed shape. On the real classes a rule may do better. Its "
+        f"Gaussian figure is {gaussian}."
+    )
     worst = audit.bayes.worst_case
-    opening = "The Bayes error is that of the best possible rule."
     if not worst.informative:
-        return f"{opening} Its worst case is uninformative: the classes may overlap entirely."
+        return (
+            f"{opening} Its worst case is uninformative: these moments can't show that any rule "
+            "beats guessing."
+        )
     return (
-        f"{opening} The worst shapes would make it {percent(worst.estimate)}, "
+        f"{opening} The worst shapes would make it up to {percent(worst.estimate)}, "
         f"with a limit of {percent(worst.limit, up=True)}."
     )
 
 
-def assumptions(audit: Audit) -> str:
-    sure = level(audit.confidence)
-    leaning = " Worst cases are estimated from above, and lean high when rows are few."
+def fitting(audit: Audit) -> str:
+    """What was fitted, and on which rows."""
     if audit.cut:
         return (
-            f"Each limit is an approximate {sure} upper limit (Clopper-Pearson for the held-out "
-            "error). It assumes that the rows are a fair sample, and that neither the model nor "
-            "the threshold was chosen with them. The Bayes error is that of the score alone, "
-            "from two moments."
+            "The scores were taken as they are. The figures hold only if neither the model nor "
+            "the threshold was chosen with these rows."
         )
+    rules = "Each built-in rule" if audit.refit is False else "Each rule"
     return (
-        f"The errors are out of sample, from five folds. Each limit is an approximate {sure} "
-        "upper limit (Clopper-Pearson for the held-out error), and assumes that the rows are a "
-        "fair sample. The Gaussian Bayes error is the least among these rules and guessing."
-    ) + leaning * (len(audit.classes) > 2)
+        f"The rows were split into five folds. {rules} was fitted on four and judged on the "
+        "fifth, in turn, so its errors are out of sample."
+    )
+
+
+def assumptions(audit: Audit) -> str:
+    text = (
+        f"Each limit is an approximate {level(audit.confidence)} upper limit: for the held-out "
+        "error, Clopper-Pearson at an effective sample size. It assumes that the rows are a fair "
+        "sample, and independent apart from any grouping that the notes list."
+    )
+    if len(audit.classes) > 2:
+        text += (
+            " Worst cases from feature moments are estimated from above, and lean high when rows "
+            "are few."
+        )
+    return text

@@ -46,16 +46,16 @@ def finding(errors: MomentErrors) -> str:
     safest = errors.safest
     total, informative = safest.total, safest.total.beats(errors.setting.guessing_error)
     if total.limit is None:
-        found = "No rule is sure to beat guessing."
+        found = "None of these rules is sure to beat guessing."
         if informative:
             found = (
                 f"Whatever their shapes, {safest.name} is guaranteed to be wrong at most "
                 f"{percent(total.worst_case, up=True)} of the time."
             )
         return f"The moments have no counts, so they are taken as exact. {found}"
-    found = "These moments can't show that any rule beats guessing."
+    found = "These moments can't show that any of these rules beats guessing."
     if informative:
-        found = f"The safest rule is {safest.name}, at {percent(total.limit, up=True)}."
+        found = f"The safest of them is {safest.name}, at {percent(total.limit, up=True)}."
     return (
         "The rules were fitted to the same rows that judge them, so the in-sample figures lean "
         f"low. Rely on the approximate {level(errors.setting.confidence)} upper limits, "
@@ -82,6 +82,7 @@ def priors(setting: Setting) -> str:
 
 def bayes(error: Figure[float], *, digits: int = 6) -> str:
     return (
-        f"The best rule of any shape has a Gaussian Bayes error of {error.gaussian:.{digits}g}, "
-        f"and a worst-case Bayes error of {error.worst_case:.{digits}g}."
+        "The Bayes error describes these moments alone: the best rule has an error of "
+        f"{error.gaussian:.{digits}g} on Gaussian classes, and {error.worst_case:.{digits}g} on "
+        "the worst shapes. On the real classes a rule may do better."
     )

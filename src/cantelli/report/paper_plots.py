@@ -4,11 +4,11 @@ import io
 from collections.abc import Callable
 from typing import Any
 
-from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from cantelli.papers.figures import DRAWS, FREEDOM, Row
+from cantelli.report.canvas import styled
 from cantelli.report.plots import GAUSSIAN, SEEN, WORST
 
 _STYLE: dict[Any, Any] = {
@@ -30,7 +30,7 @@ _STYLE: dict[Any, Any] = {
 def as_png(draw: Callable[[list[Row]], Figure], rows: list[Row]) -> bytes:
     """Draw in our own style, whatever the user's settings are."""
     picture = io.BytesIO()
-    with style.context(["default", _STYLE]):
+    with styled(_STYLE):
         draw(rows).savefig(picture, format="png", dpi=150)
     return picture.getvalue()
 

@@ -27,6 +27,8 @@ from cantelli.report.words import (
 # More would not fit a page.
 _MOST_CLASSES, _PAIRS = 26, 8
 
+FEATURE_MEANS = "mean (by a Mahalanobis distance)"
+
 _RULES = {
     "lda": "Linear discriminant analysis: straight boundaries, as if the classes had one spread.",
     "qda": "Quadratic discriminant analysis: curved boundaries, from each class's own spread.",
@@ -38,8 +40,8 @@ def guessing_tile(error: float) -> Tile:
     return Tile("guessing", "Guessing", percent(error), "always picking the commonest class")
 
 
-def gaussian_tile(error: float) -> Tile:
-    return Tile("gaussian", "If Gaussian", percent(error), "were each class a bell curve")
+def gaussian_tile(error: float, subject: str = "class") -> Tile:
+    return Tile("gaussian", "If Gaussian", percent(error), f"were each {subject} a bell curve")
 
 
 def worst_tile(
@@ -56,7 +58,7 @@ def worst_tile(
 def errors(bars: plots.ErrorBars, guessing: float, assumes: str) -> Picture:
     caption = [
         "Shorter is better. A worst case that reaches the dashed line is no better than guessing. "
-        "The rule may still be good: it is the moments alone that can't show it."
+        "The rule may still be good: it is these moments that can't show it."
     ]
     svg = as_svg(partial(plots.errors, bars, guessing), left=0.17)
     return Picture(svg, "Bars of each rule's errors, as in the table below.", caption, assumes)
@@ -67,8 +69,8 @@ def bad_case(separation: Separation, score: str, assumes: str, *, from_rows: boo
     negative, positive = map(class_name, separation.labels)
     caption = [
         f"{score} Above the axis is {positive}, and below it {negative}.",
-        "Orange is the worst case: a class with the same moments that puts as much as it can on "
-        "the cut-off, or just past it. The figures are shares of the class."
+        "Orange is the worst case: a class whose score has the same moments, and that puts as "
+        "much as it can on the cut-off or past it. The figures are shares of the class."
         + " A box is spread evenly over its width."
         * ("unimodal" in (separation.shape or "")),
     ]
@@ -76,8 +78,8 @@ def bad_case(separation: Separation, score: str, assumes: str, *, from_rows: boo
         caption.append(f"The bars are blurred over {RUN} rows or more, so that no row shows.")
     elif from_rows:
         caption.append(
-            f"A class has under {FEWEST_ROWS} independent rows. They would show in a histogram, "
-            "an empirical curve or higher moments, so these are left out."
+            f"A class has under {FEWEST_ROWS} rows or groups of rows. They would show in a "
+            "histogram, an empirical curve or higher moments, so these are left out."
         )
     reading = [
         f"Moving the cut-off trades false alarms for detections of {positive}, the positive class. "
@@ -86,8 +88,8 @@ def bad_case(separation: Separation, score: str, assumes: str, *, from_rows: boo
         "order. A coin gets 0.5, and the diagonal.",
     ]
     each_point = (
-        "The curves are estimates, without limits. Each point of the worst one has its own worst "
-        "shapes, and its AUC rests on the score's means and variances."
+        "The curves make no allowance for sampling error. Each point of the worst one has its own "
+        "worst shapes, and its AUC rests on the score's means and variances alone."
     )
     scores, roc = (
         as_svg(partial(plot, separation, spell=clipped), left=left)
@@ -125,13 +127,18 @@ def confusion(table: Floats, labels: Sequence[Hashable], rule: str, assumes: str
     return Section("Which classes can be confused", parts)
 
 
-def drift(curves: DriftCurves, finding: str = "", max_error: float | None = None) -> Section:
+def drift(
+    curves: DriftCurves,
+    moving: str = FEATURE_MEANS,
+    finding: str = "",
+    max_error: float | None = None,
+) -> Section:
     caption = [
-        "New data are seldom quite like the old. This is the worst case if each class's average "
-        "also moves, in the most harmful direction. A flatter line is a sturdier rule.",
+        "New data are seldom quite like the old. Each line bounds a rule's error if the classes "
+        f"also move, in the most harmful direction. What moves is each class's {moving}.",
         finding,
     ]
-    assumes = "Assumes that the spreads stay as they are, and all else that the worst case does."
+    assumes = "Assumes that all else stays as the worst case takes it, such as the spreads."
     svg = as_svg(partial(plots.drift, curves, max_error=max_error), left=0.16)
     alt = "Each rule's worst-case error, which rises with the shift."
     return Section("If the data drift", [Picture(svg, alt, caption, assumes)])
@@ -149,8 +156,10 @@ def assumptions(rules: Collection[str], own: dict[str, str], *closing: str) -> S
         "If Gaussian": "Assumes that each class is a bell curve with these moments. Real classes "
         "seldom are.",
         **own,
-        "Uninformative": "No better than always guessing the commonest class. For one class, 100%.",
-        "Bayes error": "The error of the best possible rule, for someone who knew the shapes.",
+        "Uninformative": "The worst case, or its limit, is no better than always guessing the "
+        "commonest class. For one class, it is 100%.",
+        "Bayes error": "The error of the best rule for classes that have these moments, and are "
+        "Gaussian or of the worst shapes. On the real classes a rule may do better.",
         "Prior": "How common a class is taken to be. The total error weighs the classes by it.",
         **{name: meaning for name, meaning in _RULES.items() if name in rules},
     }
