@@ -172,9 +172,49 @@ def test_nothing_fitted_may_hide_in_a_model_that_is_refitted(rng):
 
 def test_an_identifier_never_reaches_the_model(rng):
     frame, y = pd.DataFrame({"id": range(100), "noise": rng.normal(size=100)}), np.arange(100) // 50
-    with pytest.raises(ct.InputError, match="the model would see 'id'"):
+    with pytest.raises(ct.InputError, match="the model uses 'id'"):
         ct.audit(frame, y, model=DecisionTreeClassifier())
     assert ct.audit(frame, y, model=DecisionTreeClassifier(), features=list(frame)).passes(0.4)
+    assert not ct.audit(frame, y, model=DecisionTreeClassifier(), features=["noise"]).passes(1.0)
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars", "pyarrow"])
+def test_an_identifier_that_the_model_drops_is_harmless(library, rng):
+    y = np.arange(100) // 50
+    columns = {"dose": rng.normal(5 * y), "id": np.arange(100)}
+    module = pytest.importorskip(library)
+    frame = module.table(columns) if library == "pyarrow" else module.DataFrame(columns)
+    model = make_pipeline(make_column_transformer((StandardScaler(), ["dose"])), SVC())
+    assert ct.audit(frame, y, model=model).passes(0.4)
+    assert ct.audit(frame, y, model=model.fit(frame, y), refit=False).passes(0.4)
+    with pytest.raises(ct.InputError, match="the model uses 'id'"):
+        ct.audit(frame, y, model=SVC().fit(frame, y), refit=False)
+
+
+def test_a_model_may_not_use_a_copy_of_the_label_in_an_array(rng):
+    y = rng.integers(2, size=100)
+    with pytest.raises(ct.InputError, match="the model uses 'x1'"):
+        ct.audit(np.column_stack([rng.normal(size=100), 2 + 2 * y]), y, model=LogisticRegression())
+
+
+def test_listing_every_column_allows_text(rng):
+    y = np.arange(100) % 2
+    frame = pd.DataFrame({"id": range(100), "dose": rng.normal(6 * y)})
+    frame["ward"] = rng.choice(["east", "west"], 100)
+    frame["name"] = [f"patient {row}" for row in range(100)]
+    columns = make_column_transformer(
+        (StandardScaler(), ["id", "dose"]), (OneHotEncoder(), ["ward"])
+    )
+    model = make_pipeline(columns, LogisticRegression())
+    assert ct.audit(frame, y, model=model, features=list(frame.columns)).passes(0.4)
+
+
+def test_an_unseen_probability_may_be_wholly_wrong(rng):
+    X, y = problems.labelled_rows(rng, [100, 100], 1, gap=50.0)
+    # All margins are 1. A share w at -1 would make the worst case 4 w (1 - w).
+    share = 1 - 0.05 ** (1 / 100)
+    for each in ct.audit(X, y, model=KNeighborsClassifier())["model"].per_class:
+        assert each.worst_case.limit >= 0.9 * 4 * share * (1 - share)
 
 
 def test_copies_are_found_by_text_that_only_the_model_reads(rng):

@@ -135,7 +135,7 @@ def _require_unused(suspects: Mapping[int, str], test: _Predictions, seed: int) 
         if np.abs(changes).max() > _SAME_SCORE * np.abs(scores).max():
             raise InputError(
                 f"the model uses {name!r}, which can give the label away as an identifier does. "
-                "Keep it from the model, or pass features=list(X.columns) to allow it."
+                "Keep it from the model, or allow it by listing every column in features=."
             )
 
 

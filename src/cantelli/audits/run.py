@@ -1,6 +1,6 @@
 """The audit, from rows to result."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -29,7 +29,7 @@ from cantelli.model.tally import named_features
 
 _BUILT_IN_ONLY = "For lda, qda and minimax, but not the model: "
 _REFITTED = (
-    "The model was cloned, and refitted in each fold on all columns as given. Its figures are "
+    "The model was cloned, and refitted in each fold on the columns as given. Its figures are "
     "those of the five clones."
 )
 _NOT_REFITTED = (
@@ -70,8 +70,8 @@ def audit(
         groups the rows. The result's notes list what was done.
     y : n labels, of 2 to 100 classes
     model : scikit-learn classifier, optional
-        It sees X as it is. A linear or quadratic one is bounded from the features' moments,
-        and any other from those of its score.
+        It sees X's columns, or those in ``features``, as they are. A linear or quadratic one is
+        bounded from the features' moments, and any other from those of its score.
     refit : bool, optional
         False judges a fitted model as it is: it must not have seen these rows. True fits a
         clone in each fold, as is done for an unfitted model. A fitted model needs one of them.
@@ -94,18 +94,21 @@ def audit(
     >>> result["lda"].held_out.limit < result["lda"].worst_case.limit < result.guessing_error
     True
     """
+    if isinstance(features, Iterator):  # it is read twice
+        features = list(features)
     table = labelled_table(X, y, groups, features, independent=independent)
     own = None
     if model is not None:
         from cantelli.audits.models import try_model  # scikit-learn is slow to load
-        from cantelli.audits.user_model import is_refitted, with_fitted_columns
+        from cantelli.audits.user_model import is_refitted, listed_columns, with_fitted_columns
 
         refit = is_refitted(model, refit)
-        rows = X if column_names(X) else as_rows(X, gaps=True)
+        rows = listed_columns(X, features) if column_names(X) else as_rows(X, gaps=True)
+        seen = as_the_model_sees(rows, table)
         if not refit:
             rows = with_fitted_columns(model, rows, None if features is None else table.features)
         trial = partial(try_model, model, rows, refit=refit, suspects=table.suspects)
-        own = _Model(trial, as_the_model_sees(X, table), refit)
+        own = _Model(trial, seen, refit)
     elif refit is not None:
         raise InputError("refit has no meaning without a model. Pass model=, or leave refit out.")
     return audit_table(table, rule_columns(X, table), priors, confidence, rng, own)

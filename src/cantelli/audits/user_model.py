@@ -1,7 +1,7 @@
 """Checking, cloning and calling the user's scikit-learn classifier."""
 
 import copy
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -126,6 +126,15 @@ def class_columns(fitted: Any, labels: Sequence[Hashable]) -> Integers:
             "Code y as the model's training labels were."
         )
     return np.array([known.index(label) for label in labels])
+
+
+def listed_columns(frame: Any, features: Iterable[str] | None) -> Any:
+    """The frame without the columns that ``features`` leaves out, unless that renames them all."""
+    listed = set(() if features is None else features)
+    names = column_names(frame) or ()
+    if not listed or not listed < set(names):
+        return frame
+    return _safe_indexing(frame, [name for name in names if name in listed], axis=1)
 
 
 def with_fitted_columns(fitted: Any, X: Any, features: Sequence[str] | None) -> Any:
