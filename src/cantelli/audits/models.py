@@ -33,6 +33,8 @@ from cantelli.rules.shrinkage import shrunk_classes
 
 # Scores that differ by less, relative to the largest, differ by the order of a parallel sum.
 _SAME_SCORE = 1e-9
+# A rule is compared with its model on about so many rows, which show a departure in 0.1% of all.
+_COMPARED_ROWS = 5000
 
 
 class _Predictions(NamedTuple):
@@ -107,9 +109,9 @@ def try_model(
 
     flipped = np.zeros(len(codes), bool)  # by the clone of another fold
     if refit:
-        for fold, chosen in enumerate(held):
-            other = _Predictions.of(clones[fold - 1], X, chosen, sample)
-            flipped[chosen] = other.misses(codes) != wrong[chosen]
+        for fold, test in enumerate(tests):
+            other = test._replace(picks=class_picks(clones[fold - 1], test.rows))
+            flipped[test.indices] = other.misses(codes) != wrong[test.indices]
             trial.fitted.append(partial(clones.__getitem__, fold))
 
     for fold, code in itertools.product(range(FOLDS), range(len(sample.priors))):
@@ -144,11 +146,12 @@ def _rules(tests: Sequence[_Predictions], sample: Sample) -> list[Rule]:
     last = final_step(tests[0].fitted)
     if is_wide(sample.table) and isinstance(last, GaussianNB | QuadraticDiscriminantAnalysis):
         return []
+    step = 1 + int(sample.table.counts.sum()) // _COMPARED_ROWS
     rules = []
     for test in tests:
         try:
             rule = read_estimator(test.fitted)
-            rows = as_rows(test.rows)
+            rows = as_rows(test.rows)[::step]
         except InputError:
             return []
         if rule.labels != sample.table.labels or not reproduces(rule, test.fitted, rows):
