@@ -129,7 +129,8 @@ def _assumptions(setting: Setting, error: Figure[float]) -> Section:
     if error.limit is not None:
         own["Limit"] = (
             "The moments come from a sample. With approximately "
-            f"{level(setting.confidence)} confidence, the true worst case is no worse than this."
+            f"{level(setting.confidence)} confidence, the true worst case is no worse than this, "
+            "unless the tails are very heavy."
         )
     return sections.assumptions(["lda", "qda", "minimax"], own)
 
