@@ -10,11 +10,20 @@ from cantelli.cli import main
 from cantelli.io.published import PublishedRows
 
 TABLE = """feature,class,n,mean,sd
-glucose,control,100,5,0.5
-glucose,disease,64,9,1.6
+glucose,control,100,5.0,0.5
+glucose,disease,64,9.0,1.6
 HDL,control,100,1.5,0.2
 HDL,disease,25,-0.5,0.5
 """
+
+
+def assert_same_figures(found, wanted):
+    """Equal to 12 decimals, since the rounding of a printed number is worked out in floats."""
+
+    def shortened(document):
+        return json.loads(json.dumps(document), parse_float=lambda text: round(float(text), 12))
+
+    assert shortened(found) == shortened(wanted)
 
 
 @pytest.fixture
@@ -57,13 +66,14 @@ def test_two_means_and_sds(run, as_json):
 
 def test_options_reach_the_library(as_json):
     document = as_json(
-        "--mean -7e1 -.5 --se 4 3 --n 100 25 --labels ill well --positive ILL --cutoff youden "
-        "--priors well=0.8 ill=0.2 --confidence 0.9"
+        "--mean -7.0000e1 -.500 --se 4.0000 3.0000 --n 100 100 --labels ill well "
+        "--positive ILL --cutoff youden --priors well=0.8 ill=0.2 --confidence 0.9"
     )
     expected = ct.rank_features(
         [-70, -0.5],
-        [40, 15],
-        counts=[100, 25],
+        [40, 30],
+        counts=[100, 100],
+        decimals=3,
         labels=["ill", "well"],
         positive="ill",
         cutoff="youden",
@@ -71,7 +81,8 @@ def test_options_reach_the_library(as_json):
         confidence=0.9,
     )
     assert "square root of n" in document.pop("notes")[0]
-    assert document == expected.to_dict() and document["direction"] == "below"
+    assert_same_figures(document, expected.to_dict())
+    assert document["direction"] == "below"
 
 
 @pytest.mark.parametrize(("spread", "sd"), [("std err", 2), ("Std. Dev.", 1), ("std", 1)])
@@ -125,8 +136,10 @@ def test_a_table_gives_the_ranking(as_json):
             features=["glucose", "HDL"],
             labels=["control", "disease"],
             simultaneous=not flag,
+            decimals=1,
         )
-        assert as_json(f"--positive disease {flag}", TABLE) == expected.to_dict() | {"notes": []}
+        found = as_json(f"--positive disease {flag}", TABLE)
+        assert_same_figures(found, expected.to_dict() | {"notes": []})
 
 
 @pytest.mark.parametrize(
@@ -138,21 +151,73 @@ def test_a_table_gives_the_ranking(as_json):
         "Table 2. Results by group\n\n" + TABLE.replace("class", "Group"),
         TABLE.replace("HDL,control", "Lipids,,,,\nHDL,Control"),
         TABLE + "glucose,total,164,6.6,2.2\n",
-        "Marker,Group,n,Mean,SEM\nglucose,control,100,5,0.05\n,disease,64,9,0.2\n"
-        "HDL,control,100,1.5,0.02\n,disease,25,-0.5,0.1\n",
-        "Marker,Group,n,Mean ± SD\nglucose,control,100,5 ± 0.5\n,disease,64,9±1.6\n"
+        "Marker,Group,n,Mean ± SD\nglucose,control,100,5.0 ± 0.5\n,disease,64,9.0±1.6\n"
         "HDL,control,100,1.5 +/- 0.2\n,disease,25,\u22120.5 ± 0.5\n",
-        "Marker;Group;n;Mean (SE)\nglucose;;;\n;control;100;5 (0,05)\n;disease;64;9 (0,2)\n"
-        "HDL;;;\n;control;100;1,5 (0,02)\n;disease;25;-0,5(0,1)\n",
         "feature,n_control,mean_control,sd_control,mean_disease,sd_disease,n_disease,p\n"
-        "glucose,100,5,0.5,9,1.6,64,<0.01\nStatus,,,,,,,\nHDL,100,1.5,0.2,-0.5,0.5,25,0.2\n",
+        "glucose,100,5.0,0.5,9.0,1.6,64,<0.01\nStatus,,,,,,,\nHDL,100,1.5,0.2,-0.5,0.5,25,0.2\n",
         "Variable;control mean ± SD;Control n;disease mean ± SD;n (disease);Mean difference\n"
-        "glucose;5 ± 0,5;100;9 ± 1,6;64;4\nHDL;1,5 ± 0,2;100;-0,5 ± 0,5;25;-2\n",
+        "glucose;5,0 ± 0,5;100;9,0 ± 1,6;64;4\nHDL;1,5 ± 0,2;100;-0,5 ± 0,5;25;-2\n",
     ],
 )
 def test_tables_as_people_type_them(as_json, table):
     options = "--positive disease --negative control"
     assert as_json(options, table)["markers"] == as_json(options, TABLE)["markers"]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Marker,Group,n,Mean,SEM\nglucose,control,100,5,0.05\n,disease,64,9,0.2\n"
+        "HDL,control,100,1.5,0.02\n,disease,25,-0.5,0.1\n",
+        "Marker;Group;n;Mean (SE)\nglucose;;;\n;control;100;5 (0,05)\n;disease;64;9 (0,2)\n"
+        "HDL;;;\n;control;100;1,5 (0,02)\n;disease;25;-0,5(0,1)\n",
+    ],
+)
+def test_standard_errors_and_their_rounding_become_those_of_sds(tmp_path, table):
+    (path := tmp_path / "table.csv").write_text(table)
+    summary = PublishedRows(path).select(["control", "disease"]).summary
+    np.testing.assert_allclose(summary.means, [[5, 1.5], [9, -0.5]])
+    np.testing.assert_allclose(summary.sds, [[0.5, 0.2], [1.6, 0.5]])
+    np.testing.assert_allclose(summary.mean_rounding, [[0.5, 0.05], [0.5, 0.05]])
+    np.testing.assert_allclose(summary.sd_rounding, [[0.05, 0.05], [0.4, 0.25]])
+
+
+@pytest.mark.parametrize("typed", [True, False])
+@pytest.mark.parametrize(
+    ("spread", "means", "spreads", "least", "most"),
+    [
+        ("se", ("5.0", "5.2"), ("0.0", "0.0"), 0.999, 1),
+        ("se", ("5.0", "50.0"), ("0.0", "0.0"), 1 / (1 + 22.45**2 / 10), 0.05),
+        ("sd", ("0.9", "1.2"), ("0.1", "0.1"), 1 / (1 + (0.1 / 0.15) ** 2), 0.75),
+        ("sd", ("9e-1", "1.2E0"), ("1e-1", ".1"), 1 / (1 + (0.1 / 0.15) ** 2), 0.75),
+        ("sd", ("0.9000", "1.2000"), ("0.1000", "0.1000"), 1 / (1 + 1.5**2), 0.34),
+    ],
+)
+def test_a_limit_covers_all_that_rounds_to_the_digits(
+    as_json, typed, spread, means, spreads, least, most
+):
+    if typed:
+        document = as_json(f"--mean {' '.join(means)} --{spread} {' '.join(spreads)} --n 4000 4000")
+    else:
+        rows = (f"{label},4000,{means[label]},{spreads[label]}\n" for label in range(2))
+        document = as_json("", f"class,n,mean,{spread}\n{''.join(rows)}")
+    assert least <= document["error"]["worst_case"]["limit"] <= most
+    assert least / 2 <= document["bayes"]["worst_case"]["limit"] <= most / 2
+
+
+@pytest.mark.parametrize("sd", ["0.1", "0.0"])
+def test_the_limits_of_three_typed_classes_cover_their_rounding(as_json, sd):
+    document = as_json(f"--mean 0.9 1.2 5.0 --sd {sd} {sd} {sd} --n 4000 4000 4000")
+    truth = ct.ClassMoments([0.95, 1.15, 4.95], np.full(3, float(sd) + 0.05) ** 2)
+    assert document["bayes"]["worst_case"]["limit"] >= ct.worst_case_bayes_error(truth).upper
+
+
+def test_too_many_classes_are_refused_before_any_work(run, saved):
+    means = " ".join(map(str, range(1000)))
+    file = saved(ct.ClassMoments(np.arange(1000), np.ones(1000)))
+    for arguments in (f"--mean {means} --sd{' 1' * 1000}", file):
+        status, out, err = run(arguments)
+        assert (status, out) == (2, "") and "1,000 classes" in err and "up to 100" in err
 
 
 @pytest.mark.parametrize(
@@ -200,6 +265,8 @@ def test_a_doubtful_table_is_refused_by_its_cause(run, table, message):
         ("--mean 70 65 --se -4 3 --n 9 9", "standard error of class 0 is -4"),
         ("--mean 70 65 --sd 4", "--sd must hold one number for each class"),
         ("--mean 70 --sd 4", "only one class"),
+        ("--mean 70 6five --sd 4 3", "--mean takes numbers; got '70 6five'"),
+        ("--mean 70 0e999 --sd 4 3 --n 9 9", "last digit"),
         ("--mean 70 nan --sd 4 3", "finite"),
         ("--mean 70 65 --sd 4 3 --positive ill", "no class 'ill'"),
         ("--mean 70 65 --sd 4 3 --priors half half", "--priors takes"),

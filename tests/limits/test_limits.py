@@ -69,9 +69,9 @@ def test_limit_of_many_features_holds_for_any_rule_unless_it_was_fixed():
 
 
 def test_a_limit_allows_for_mass_that_the_sample_missed():
-    bound = ct.worst_case_probability(ct.Quadratic(None, 1, -3), ct.Moments(0, 0, count=100))
+    bound = ct.worst_case_probability(ct.Quadratic(None, 1, -3), ct.Moments(0, 0, count=1000))
     assert bound.upper == 0
-    assert bound.limit() == pytest.approx(1 - 0.05**0.01)
+    assert bound.limit() == pytest.approx(1 - 0.05**0.001)
 
 
 @pytest.mark.parametrize("d", [1, 3])

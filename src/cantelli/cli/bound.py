@@ -17,10 +17,13 @@ from cantelli.cli.options import (
 )
 from cantelli.cli.output import check_output, command_line, show, write_page
 from cantelli.cli.sides import two_classes
-from cantelli.cli.typed import typed_table
+from cantelli.cli.typed import Printed, typed_table
+from cantelli.decisions.figures import Setting
 from cantelli.decisions.moment_errors import moment_errors
 from cantelli.decisions.ranked import CutoffName, checked_top
+from cantelli.decisions.ranking import rank_table
 from cantelli.io.moments_file import is_moments_file
+from cantelli.model.labels import as_priors
 from cantelli.model.published import Published
 
 if TYPE_CHECKING:
@@ -31,9 +34,9 @@ def bound(
     file: Path | None = None,
     /,
     *,
-    mean: Numbers = None,
-    sd: Numbers = None,
-    se: Numbers = None,
+    mean: Printed = None,
+    sd: Printed = None,
+    se: Printed = None,
     n: Numbers = None,
     labels: Several = None,
     positive: str | None = None,
@@ -63,7 +66,8 @@ def bound(
         A table with columns feature, class, n, mean, and sd or se; or a moments file.
         "-" is standard input.
     mean
-        The mean of each class, in place of a file.
+        The mean of each class, in place of a file. Type every digit that is known, here and in
+        the spreads: limits take 5 for anything from 4.5 to 5.5.
     sd
         The standard deviation of each class.
     se
@@ -127,16 +131,12 @@ def bound(
     shown = checked_top(50 if top is None else top)
     pair = two_classes(source.labels, negative, positive)
     table = source.select([label for label in source.labels if label in pair])
-    ranking = ct.rank_features(
-        table.means,
-        table.sds,
-        counts=table.counts,
-        priors=parse_priors(priors, table.labels),
-        features=table.features,
-        labels=table.labels,
+    weights = as_priors(parse_priors(priors, table.labels), table.labels)
+    ranking = rank_table(
+        table,
+        Setting(table.labels, weights, False, confidence),
         positive=pair[1],
         cutoff=cutoff or "minimax",
-        confidence=confidence,
         simultaneous=not per_feature,
     )
     notes = [] if isinstance(source, Published) else [*source.notes]
@@ -153,9 +153,9 @@ def bound(
 
 def _source(
     file: Path | None,
-    mean: list[float] | None,
-    sd: list[float] | None,
-    se: list[float] | None,
+    mean: list[str] | None,
+    sd: list[str] | None,
+    se: list[str] | None,
     n: list[float] | None,
     labels: list[str] | None,
     decimal: Decimal,

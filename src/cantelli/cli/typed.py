@@ -1,18 +1,26 @@
 """Means and spreads that were typed as options."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from typing import Annotated
 
+import numpy as np
+from cyclopts import Parameter
+
+from cantelli.io.printed import half_unit
 from cantelli.model.arrays import Floats
 from cantelli.model.errors import InputError
 from cantelli.model.labels import per_class
 from cantelli.model.names import as_names
 from cantelli.model.published import Published
 
+# Numbers as they were typed, since their trailing zeros say how much they were rounded.
+Printed = Annotated[list[str] | None, Parameter(consume_multiple=True)]
+
 
 def typed_table(
-    mean: list[float] | None,
-    sd: list[float] | None,
-    se: list[float] | None,
+    mean: Sequence[str] | None,
+    sd: Sequence[str] | None,
+    se: Sequence[str] | None,
     n: list[float] | None,
     labels: list[str] | None,
 ) -> Published:
@@ -29,14 +37,25 @@ def typed_table(
         )
     names: tuple[Hashable, ...] = as_names(labels or range(len(mean)), len(mean), "--labels")
 
-    def column(values: list[float] | None, option: str) -> Floats:
-        return per_class(values, names, option)[:, None]
-
+    means, mean_rounding = _column(mean, names, "--mean")
+    spreads, spread_rounding = _column(sd or se or (), names, "--sd" if se is None else "--se")
     return Published(
         names,
         None,
-        column(mean, "--mean"),
-        column(sd, "--sd") if se is None else column(se, "--se"),
-        None if n is None else column(n, "--n"),
+        means,
+        spreads,
+        None if n is None else per_class(n, names, "--n")[:, None],
         "sd" if se is None else "se",
+        np.array([mean_rounding, spread_rounding]),
     )
+
+
+def _column(texts: Sequence[str], names: Sequence[Hashable], option: str) -> tuple[Floats, Floats]:
+    """A number for each class, and how much each may have been rounded."""
+    try:
+        numbers = [float(text) for text in texts]
+    except ValueError:
+        raise InputError(f"{option} takes numbers; got {' '.join(texts)!r}.") from None
+    values = per_class(numbers, names, option)
+    rounding = np.array(list(map(half_unit, map(str, texts), numbers)))
+    return values[:, None], rounding[:, None]

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import zip_longest
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from cantelli.limits.summary import share_limits
 from cantelli.model.arrays import Floats
 from cantelli.model.labels import beats, guessing_error
 
@@ -73,6 +74,12 @@ class Setting:
     @cached_property
     def guessing_error(self) -> float:
         return float(guessing_error(self.priors))
+
+    def highest_priors(self, counts: Floats | None) -> Floats:
+        """The priors or, if they were counted, their limits. ``counts`` has a row a class."""
+        if counts is None or not self.priors_from_counts:
+            return self.priors
+        return share_limits(self.priors, float(counts.sum(axis=0).min()), self.confidence)
 
     def to_dict(self, counts: Sequence[int] | None) -> dict[str, Any]:
         classes = zip_longest(self.labels, counts or (), self.priors)

@@ -8,8 +8,15 @@ import numpy as np
 from scipy.special import ndtr
 
 from cantelli.decisions.figures import Figure, RuleErrors
-from cantelli.limits.summary import disorder_limit, margin_limit, overlap_limit, scaled_limit
+from cantelli.limits.summary import (
+    disorder_limit,
+    margin_limit,
+    overlap_limit,
+    scaled_limit,
+    unseen_mass,
+)
 from cantelli.model.arrays import Floats
+from cantelli.model.sample_summary import Allowance
 from cantelli.rules.hyperplane import CLEARANCE
 from cantelli.solvers.one_feature import FAR, beyond, in_units, likelier_interval, outside, overlap
 
@@ -20,12 +27,14 @@ class Markers:
 
     Each feature is held in a unit of its own, a power of two, in which nothing overflows.
     Cut-offs are measured from the mean of the narrower class, which needs the most digits.
+    Limits need an ``allowance``, and weigh the classes by their ``highest_priors``.
     """
 
     means: Floats
     sds: Floats
-    counts: Floats | None
+    allowance: Allowance | None
     priors: Floats
+    highest_priors: Floats
     confidence: float
 
     @cached_property
@@ -59,7 +68,7 @@ class Markers:
         return self._errors(name, towards * (cutoff - self.means))
 
     def lda_errors(self) -> RuleErrors[Floats]:
-        weights = self.priors[:, None] if self.counts is None else self.counts - 1
+        weights = self.priors[:, None] if self.allowance is None else self.allowance.counts - 1
         pooled = np.hypot(*(self.sds * np.sqrt(weights / weights.sum(axis=0))))
         shifts = pooled * in_units(pooled, self.gap) * self._log_odds[:, None]
         return self._errors("lda", self.gap / 2 + shifts)
@@ -74,8 +83,8 @@ class Markers:
         worst = np.array([outside(-low, high) * varies, beyond(-end) * (low < high)])
         gaussian, worst = (np.where(self.narrow, each[::-1], each) for each in (gaussian, worst))
         limits = None
-        if self.counts is not None:
-            limits = scaled_limit(worst, self.sds > 0, self.counts, self.confidence)
+        if self.allowance is not None:
+            limits = scaled_limit(worst, self.sds > 0, self.allowance, self.confidence)
         # With equal deviations there is one cut-off, which is LDA's.
         pairs = zip(zip(*lda.per_class, strict=True), (gaussian, worst, limits), strict=True)
         straight = narrow_sd == wide_sd
@@ -84,16 +93,16 @@ class Markers:
 
     def bayes_error(self, qda: RuleErrors[Floats]) -> Figure[Floats]:
         worst, limit = overlap(self.gap, self.sds, self.priors), None
-        if self.counts is not None:
-            limit = overlap_limit(self.gap, self.sds, self.counts, self.priors, self.confidence)
+        if self.allowance is not None:
+            limit = overlap_limit(self.gap, self.allowance, self.highest_priors, self.confidence)
             limit = np.maximum(limit, worst)
         return Figure(qda.total.gaussian, worst, limit)
 
     def auc(self) -> Figure[Floats]:
         """Cantelli's inequality, on the difference between a row of each class."""
         margin, limit = in_units(self.gap, np.hypot(*self.sds)), None
-        if self.counts is not None:
-            limit = 1 - disorder_limit(self.gap, self.sds, self.counts, self.confidence)
+        if self.allowance is not None:
+            limit = 1 - disorder_limit(self.gap, self.allowance, self.confidence)
         all_tied = (self.gap == 0) & ~self.sds.any(axis=0)
         return Figure(ndtr(margin), np.where(all_tied, 0.5, 1 - beyond(margin)), limit)
 
@@ -118,12 +127,17 @@ class Markers:
         guess = np.where(np.arange(2) == self.priors.argmax(), np.inf, -np.inf)
         margins = np.where(self.gap > 0, margins, guess[:, None])
         limits = None
-        if self.counts is not None:
-            limits = margin_limit(margins, self.counts, self.confidence)
+        if self.allowance is not None:
+            limits = margin_limit(distances, self.allowance, self.confidence)
+            unseen = unseen_mass(self.allowance.counts, self.confidence)
+            limits = np.where(self.gap > 0, limits, np.maximum(beyond(guess)[:, None], unseen))
         return self._weighted(name, ndtr(-margins), beyond(margins), limits)
 
-    def _weighted(self, name: str, *parts: Any) -> RuleErrors[Floats]:
+    def _weighted(self, name: str, gaussian: Any, worst: Any, limits: Any) -> RuleErrors[Floats]:
         """Total the Gaussian errors, the worst cases and the limits of the two classes."""
-        rows = [[None] * 3 if part is None else [self.priors @ part, *part] for part in parts]
-        total, *per_class = (Figure(*each) for each in zip(*rows, strict=True))
+        limit = None
+        if limits is not None:  # the highest priors add up to more than 1, and the true ones don't
+            limit = np.minimum(self.highest_priors @ limits, limits.max(axis=0))
+        total = Figure(self.priors @ gaussian, self.priors @ worst, limit)
+        per_class = map(Figure, gaussian, worst, [None, None] if limits is None else limits)
         return RuleErrors(name, total, tuple(per_class))

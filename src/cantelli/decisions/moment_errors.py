@@ -16,6 +16,7 @@ from cantelli.gaussian.error import gaussian_bayes_error, gaussian_error
 from cantelli.limits.binomial import check_confidence
 from cantelli.limits.summary import any_rule_limit, half_space_limit, highest_priors
 from cantelli.model.class_moments import ClassMoments, require_class_moments
+from cantelli.model.errors import InputError
 from cantelli.model.labels import positive_index
 from cantelli.model.rule import Rule
 from cantelli.proofs.bound import ErrorBound
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 _RULES: dict[str, Callable[[ClassMoments], Rule]] = {"lda": lda, "qda": qda, "minimax": minimax}
 # For three classes or more. Stopping a solver early can only raise a worst case.
 _TOLERANCE = 1e-4
+MOST_CLASSES = 100  # time and memory grow faster than the number of pairs
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -91,6 +93,11 @@ def moment_errors(
     """``time_limit`` is for each of the four worst cases."""
     check_confidence(confidence)
     require_class_moments(classes)
+    if len(classes) > MOST_CLASSES:
+        raise InputError(
+            f"there are {len(classes):,} classes, and `cantelli bound` takes up to {MOST_CLASSES}. "
+            "Pool some of them, or bound only those that are easily confused."
+        )
     classes.require_enough_rows()
     fitted = {name: build(classes) for name, build in _RULES.items()}
     bounds = {

@@ -1,15 +1,16 @@
 """Each feature alone, from the means and deviations of any number of classes."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from cantelli.decisions.figures import Figure, Setting
 from cantelli.decisions.markers import Markers
 from cantelli.decisions.ranked import Ranking
-from cantelli.decisions.ranking import rank_features
+from cantelli.decisions.ranking import rank_table
 from cantelli.model.arrays import Floats, Integers
+from cantelli.model.published import Published
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,20 +43,12 @@ def ranked(
 ) -> Ranking | PairwiseRanking:
     """``means`` and ``sds`` have a row for each class."""
     if len(setting.labels) == 2:
-        ranking = rank_features(
-            means,
-            sds,
-            counts=counts,
-            priors=setting.priors,
-            features=features,
-            labels=setting.labels,
-            confidence=setting.confidence,
-        )
-        return replace(ranking, setting=setting)
+        sizes = None if counts is None else counts[:, None] * np.ones_like(means)
+        return rank_table(Published(setting.labels, tuple(features), means, sds, sizes), setting)
     priors, sums = setting.priors, np.zeros((2, len(features)))
     for code in range(1, len(priors)):  # a class against all before it, which bounds the memory
         pairs = (np.array(np.broadcast_arrays(each[code], each[:code])) for each in (means, sds))
-        auc = Markers(next(pairs), next(pairs), None, priors, setting.confidence).auc()
+        auc = Markers(next(pairs), next(pairs), None, priors, priors, setting.confidence).auc()
         sums += priors[code] * priors[:code] @ np.array(auc[:2])
     gaussian, worst = sums / ((1 - priors @ priors) / 2)
     order = np.lexsort((-gaussian, -worst))

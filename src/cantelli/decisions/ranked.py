@@ -122,8 +122,8 @@ class Ranking:
 
     def drift_curves(self, feature: Hashable = None) -> DriftCurves:
         """The worst case of the three rules on one feature, for a range of shifts."""
-        setting = self.setting
-        return moment_drift(self._chosen(feature).rules, setting.priors, setting.guessing_error)
+        priors = self.setting.highest_priors(self.counts)
+        return moment_drift(self._chosen(feature).rules, priors, self.setting.guessing_error)
 
     def plot_features(self, ax: "Axes | None" = None, *, top: int = 15) -> "Axes":
         """Draw the Gaussian and worst-case AUC of the best features.

@@ -17,6 +17,8 @@ from cantelli.model.labels import Priors, as_priors, per_class, positive_index
 from cantelli.model.names import as_names, column_names, positions
 from cantelli.model.published import Published
 
+_MOST_DECIMALS = 300  # within the range of a float
+
 
 def rank_features(
     means: ArrayLike,
@@ -30,6 +32,7 @@ def rank_features(
     cutoff: CutoffName = "minimax",
     confidence: float = 0.95,
     simultaneous: bool = True,
+    decimals: ArrayLike | None = None,
 ) -> Ranking:
     """Give each feature a cut-off, and its sensitivity, specificity, AUC and error.
 
@@ -52,6 +55,10 @@ def rank_features(
     simultaneous : bool
         Make the limits hold for all features at once, and so for whichever comes out on top.
         Without it they are tighter, but hold only for a feature that was chosen beforehand.
+    decimals : an integer, one for each feature, or a (2, d) array, optional
+        For figures copied from print: the decimal places that the means and SDs were rounded to.
+        The limits then cover every value that rounds to them. By default they are taken as
+        computed, since a float keeps no record of its digits.
 
     Examples
     --------
@@ -64,22 +71,45 @@ def rank_features(
     >>> round(best.sensitivity.gaussian, 3), best.sensitivity.worst_case
     (0.977, 0.8)
     """
-    check_confidence(confidence)
     if not isinstance(cutoff, str) or cutoff not in ("minimax", "youden"):
         raise InputError(f"cutoff must be 'minimax' or 'youden'; got {cutoff!r}.")
-    table = _as_table(means, sds, counts, features, labels)
+    table = _as_table(means, sds, counts, features, labels, decimals)
+    setting = Setting(table.labels, as_priors(priors, table.labels), False, confidence)
+    return rank_table(table, setting, positive=positive, cutoff=cutoff, simultaneous=simultaneous)
+
+
+def rank_table(
+    table: Published,
+    setting: Setting,
+    *,
+    positive: Hashable | None = None,
+    cutoff: CutoffName = "minimax",
+    simultaneous: bool = True,
+) -> Ranking:
+    """`rank_features` for a table of two classes, whose priors may have been counted."""
+    confidence = setting.confidence
+    check_confidence(confidence)
     classes, size = table.labels, table.means.shape[1]
     place = positive_index(classes, positive)
-    setting = Setting(classes, as_priors(priors, classes), False, confidence)
     if not setting.priors.all():
         raise InputError("a prior of 0 leaves one class, and nothing to tell apart.")
 
     # Bonferroni's inequality, which holds however the features depend on each other.
     shared = 1 - (1 - confidence) / size if simultaneous else confidence
     centers = table.means * (table.means[0] != table.means[1])  # equal means set no unit
-    exponents = np.frexp(np.maximum(np.abs(centers), table.sds).max(axis=0))[1]
-    scaled = np.ldexp([centers, table.sds], -exponents)
-    markers = Markers(scaled[0], scaled[1], table.counts, setting.priors, shared)
+    lengths = np.maximum(np.abs(centers), table.sds)
+    summary = table.summary
+    if summary is not None:
+        lengths = np.maximum(lengths, np.maximum(summary.mean_rounding, summary.sd_rounding))
+    exponents = np.frexp(lengths.max(axis=0))[1]
+    markers = Markers(
+        means=np.ldexp(centers, -exponents),
+        sds=np.ldexp(table.sds, -exponents),
+        allowance=None if summary is None else summary.allowance(exponents),
+        priors=setting.priors,
+        highest_priors=setting.highest_priors(table.counts),
+        confidence=shared,
+    )
     cutoffs = {"minimax": markers.minimax_cutoff(), "youden": markers.youden_cutoff()}
     errors = {name: markers.cutoff_errors(name, cutoffs[name]) for name in {"minimax", cutoff}}
     lda = markers.lda_errors()
@@ -107,7 +137,9 @@ def rank_features(
     )
 
 
-def _as_table(means: Any, sds: Any, counts: Any, features: Any, labels: Any) -> Published:
+def _as_table(
+    means: Any, sds: Any, counts: Any, features: Any, labels: Any, decimals: Any
+) -> Published:
     centers = _by_class(means, "means", like=means)
     size = centers.shape[1]
     labels = _names(labels, means.index if hasattr(means, "iloc") else None, 2, "labels") or (0, 1)
@@ -116,7 +148,21 @@ def _as_table(means: Any, sds: Any, counts: Any, features: Any, labels: Any) -> 
         counts = per_class(counts, labels, "counts")[:, None].repeat(size, axis=1)
     elif counts is not None:
         counts = _by_class(counts, "counts", like=means)
-    return Published(labels, features, centers, _by_class(sds, "sds", like=means), counts)
+    spreads = _by_class(sds, "sds", like=means)
+    rounding = None if decimals is None else _rounding(decimals, size)
+    return Published(labels, features, centers, spreads, counts, "sd", rounding)
+
+
+def _rounding(decimals: Any, size: int) -> Floats:
+    """Half a unit in the last place, of the means and of the SDs."""
+    places = as_reals(decimals, "decimals")
+    whole = (np.abs(places) <= _MOST_DECIMALS) & (places == places.round())
+    if places.shape not in ((), (size,), (2, size)) or not whole.all():
+        raise InputError(
+            f"decimals must be a whole number of decimal places, one for each of the {size} "
+            f"features, or a (2, {size}) array; got {decimals!r}."
+        )
+    return np.broadcast_to(10.0**-places / 2, (2, 2, size))
 
 
 def _names(given: Any, own: Any, count: int, what: str) -> Any:

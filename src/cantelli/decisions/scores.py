@@ -1,14 +1,17 @@
 """The scores that a moments file can be asked about."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from cantelli.gaussian.threshold import gaussian_mean_and_sd
+from cantelli.model.arrays import binary_scale
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import InputError
 from cantelli.model.moments import Moments
 from cantelli.model.quadratic import Quadratic
+from cantelli.model.sample_summary import SampleMoments, as_sample
 from cantelli.rules import lda, qda
 
 Detector: TypeAlias = Literal["lda", "qda", "mahalanobis"]
@@ -49,6 +52,27 @@ def fitted_score(detector: Detector, classes: Sequence[Moments]) -> Quadratic:
     pair = ClassMoments(means, covariances, counts=counts)
     negative, positive = (lda if detector == "lda" else qda)(pair).scores
     return positive - negative
+
+
+def as_one_feature(
+    q: Quadratic, classes: Mapping[Hashable, Moments]
+) -> tuple[Quadratic, dict[Hashable, Moments]]:
+    """A linear score that was not fitted to these moments, as a feature of its own.
+
+    One feature needs fewer rows, and has tighter limits. It is held in a unit in which its
+    variance can't overflow, and the function that is returned takes it back to the score.
+    """
+    spreads = [gaussian_mean_and_sd(q, each) for each in classes.values()]
+    unit = binary_scale(float(np.abs(spreads).max()))
+    used = np.flatnonzero(q.gradient) if q.gradient.any() else slice(None)
+    projected = {}
+    for (label, features), (mean, sd) in zip(classes.items(), spreads, strict=True):
+        moments = Moments(mean / unit, (sd / unit) ** 2, count=features.count, label=label)
+        if features.count is not None:  # the skew and the rounding are those of the features
+            sample = as_sample(features)
+            moments = SampleMoments(moments, sample.summary, sample.row, used)
+        projected[label] = moments
+    return Quadratic(None, unit, 0), projected
 
 
 def given_score(

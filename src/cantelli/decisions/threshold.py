@@ -13,6 +13,7 @@ from cantelli.model.drift import Drift, as_drift, drift_factor, half_space_margi
 from cantelli.model.errors import InputError
 from cantelli.model.moments import Moments
 from cantelli.model.quadratic import Quadratic
+from cantelli.model.sample_summary import as_sample
 from cantelli.proofs.bound import NEEDS_COUNTS, Bound
 from cantelli.proofs.certificate import Certificate
 from cantelli.proofs.witness import Witness
@@ -38,7 +39,8 @@ class Threshold:
     def limit(self, confidence: float = 0.95, *, fixed_rule: bool = False) -> float:
         """The least threshold whose `Bound.limit` meets the rate, from moments with a count.
 
-        It is infinite if the rows are too few to vouch for the rate at any threshold.
+        It is infinite if the rows are too few, for their skew, to vouch for the rate at any
+        threshold.
         """
         region = self._levels.above(self.value)
 
@@ -91,6 +93,8 @@ def guaranteed_threshold(
     (Threshold(value=200, rate=0.01), Bound(upper=0.01), True)
     """
     rate, drift = as_rate(rate, "rate"), as_drift(drift)
+    if isinstance(moments, Moments) and moments.count is not None:
+        moments = as_sample(moments)  # `Threshold.limit` then finds the kurtosis only once
     return _solve(Levels(score, moments), rate, drift)
 
 

@@ -13,6 +13,7 @@ from cantelli.io.cells import Decimal
 from cantelli.io.columns import Columns
 from cantelli.io.files import open_file
 from cantelli.io.header import Header, NoSuchColumnError
+from cantelli.io.printed import half_unit
 from cantelli.io.sources import source_of
 from cantelli.io.spelling import tidy
 from cantelli.model.arrays import Floats
@@ -31,7 +32,8 @@ class PublishedRows:
         self._columns, self._roles = columns, roles = _read(path, decimal, sheet, self.notes)
         self._path = columns.origin.name
         self._kind, figures = self._figures()
-        self._means, self._spreads, self._counts = self._numbers(figures, decimal)
+        self._texts = self._figure_cells(figures)
+        self._means, self._spreads, self._counts = self._numbers(decimal)
         self._classes = columns.categories(roles["class"], self.notes)
         self._features, headings = self._feature_names()
         self.labels = tuple(sorted({label for label in self._classes if label != ""}))
@@ -75,14 +77,15 @@ class PublishedRows:
                 )
             return values[chosen]
 
-        return Published(
-            tuple(labels),
-            tuple(features) if any(features) else None,
-            taken(self._means, "mean"),
-            taken(self._spreads, SPREADS[self._kind]),
-            None if self._counts is None else taken(self._counts, "n"),
-            self._kind,
-        )
+        means = taken(self._means, "mean")
+        spreads = taken(self._spreads, SPREADS[self._kind])
+        counts = rounding = None
+        if self._counts is not None:
+            counts = taken(self._counts, "n")
+            texts = np.array([cells[chosen] for cells in self._texts.values()])
+            rounding = np.vectorize(half_unit)(texts, [means, spreads])
+        names = tuple(features) if any(features) else None
+        return Published(tuple(labels), names, means, spreads, counts, self._kind, rounding)
 
     def _figures(self) -> tuple[Spread, list[str]]:
         """The kind of spread, and the one or two roles that hold it and the mean."""
@@ -106,13 +109,16 @@ class PublishedRows:
             "For rows of measurements, use `cantelli audit`."
         )
 
-    def _numbers(
-        self, figures: list[str], decimal: Decimal | None
-    ) -> tuple[Floats, Floats, Floats | None]:
-        columns, names = self._columns, [self._roles[role] for role in figures]
+    def _figure_cells(self, figures: list[str]) -> dict[str, Any]:
+        """The text of the means and that of the spreads, by the names of their columns."""
+        names = [self._roles[role] for role in figures]
         if len(names) == 1:
-            halves = _halves(columns, names[0])
-            columns, names = replace(columns, cells=columns.cells | halves), list(halves)
+            return _halves(self._columns, names[0])
+        return {name: self._columns.cells[name] for name in names}
+
+    def _numbers(self, decimal: Decimal | None) -> tuple[Floats, Floats, Floats | None]:
+        columns = replace(self._columns, cells=self._columns.cells | self._texts)
+        names = list(self._texts)
         if "n" in self._roles:
             names.append(self._roles["n"])
         means, spreads, *counts = columns.numbers(names, decimal)

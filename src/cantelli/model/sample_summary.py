@@ -10,14 +10,21 @@ import numpy as np
 from cantelli.model.arrays import EPS, Flags, Floats
 from cantelli.model.moments import Moments
 
+# Below, c is the coefficient of variation, SD / |mean|.
 _LEAST_KURTOSIS = 9.0  # that of the exponential distribution
-_MOST_KURTOSIS = 300.0  # covers lognormal(1) and Pareto(3), and leaves a limit from 206 rows on
+_MOST_KURTOSIS = 300.0  # enough for lognormal(1), and leaves a limit from 206 rows on
+# Pareto(3) has no kurtosis, and its sample SD converges as n^(-1/3), not n^(-1/2). So past this
+# many rows, what is allowed above the least kurtosis grows as n^(1/3).
+_LONG_SAMPLE = 1000
+# A feature that is mostly zeros has more: about c^2 if the rest are alike, 3 c^2 if they are
+# exponential, and 20 c^2 if they are lognormal(1).
+_KURTOSIS_PER_CV2 = 20.0
+# Noise alone gives a centred score a c as large as this, and a mean within so many standard errors.
+_CENTRED_CV = 18.0
+_CENTRED_ERRORS = 3.0
+_SATURATED_CV = 3.0  # a probability is measured from 1 if its mean is within SD / 3 of that
 _LARGEST_CV = 1e8  # above sqrt(n) for any count, and safe to raise to the eighth power
-# A probability is saturated if its mean lies within 1 / _SATURATED_CV deviations of 0 or 1.
-_SATURATED_CV = 3.0
-# Its spread then rests on a few rows, about n / c^2 for c = SD / mean, and its kurtosis is at
-# least about c^2. This multiple withholds a limit that would rest on fewer than seven rows.
-_KURTOSIS_PER_CV2 = 10.0
+_SIGNED_SHARE = 0.1  # fewer values across 0 may be no more than the noise of a skewed assay
 _RTOL = 1e-6  # moments that were computed in single precision may be off by this much
 
 
@@ -40,7 +47,7 @@ class SampleSummary:
     """Arrays have a row for each class and a column for each feature, in the user's own units.
 
     The roundings are half a unit in the last printed digit, or 0 for a computed number.
-    ``signed`` says that the rows are known to hold values of both signs.
+    ``signed`` says that the rows are known to lie on both sides of 0.
     """
 
     means: Floats
@@ -55,7 +62,8 @@ class SampleSummary:
         """From moments that have counts."""
         means = np.array([each.mean for each in classes])
         variances = np.array([each.covariance.diagonal() for each in classes])
-        return cls(means, np.sqrt(np.abs(variances)), np.array([[each.count] for each in classes]))
+        counts = np.array([[each.count] for each in classes])
+        return cls(means, np.sqrt(np.abs(variances)), counts)
 
     @cached_property
     def kurtosis(self) -> Floats:
@@ -69,18 +77,20 @@ class SampleSummary:
         The most skewed class speaks for all, since a shift hides the same tail in another.
         A class whose rows were all alike shows nothing of its spread, and gets the most.
         """
+        sizes = np.abs(self.means)
         with np.errstate(over="ignore"):  # the comparisons hold for what is infinite
-            sizes = np.abs(self.means)
-            one_signed = self._may_have_one_sign(sizes)
-            probability = one_signed & self._may_be_probability(sizes)
+            probability = self._may_be_probability(sizes)
+            skewed = self._may_have_one_sign(sizes) & (probability | ~self._looks_centred(sizes))
             cv = self._cv(sizes)
             cv_from_one = self._cv(1 - sizes)
         cv = np.where(probability & (cv_from_one > _SATURATED_CV), np.maximum(cv, cv_from_one), cv)
 
         w = 1 + cv**2
         lognormal = ((w + 2) * w + 3) * w**2 - 3
-        most = np.maximum(_MOST_KURTOSIS, np.where(probability, _KURTOSIS_PER_CV2 * cv**2, 0))
-        kurtosis = np.where(one_signed, np.clip(lognormal, _LEAST_KURTOSIS, most), _LEAST_KURTOSIS)
+        excess = np.clip(lognormal, _LEAST_KURTOSIS, _MOST_KURTOSIS) - _LEAST_KURTOSIS
+        long_tail = _LEAST_KURTOSIS + excess * np.cbrt(np.maximum(self.counts / _LONG_SAMPLE, 1))
+        mostly_zeros = np.where(lognormal > _MOST_KURTOSIS, _KURTOSIS_PER_CV2 * cv**2, 0)
+        kurtosis = np.where(skewed, np.maximum(long_tail, mostly_zeros), _LEAST_KURTOSIS)
         kurtosis = np.where(self.sds > 0, kurtosis, np.maximum(kurtosis, _MOST_KURTOSIS))
         highest: Floats = kurtosis.max(axis=0)
         return highest
@@ -98,14 +108,19 @@ class SampleSummary:
         return Allowance(self.counts, self.kurtosis, sds, mean_rounding, sd_rounding)
 
     def _may_have_one_sign(self, sizes: Floats) -> Any:
-        """n values of one sign have ``SD <= |mean| sqrt(n)``, with equality if only one is not 0.
-
-        A mean that is printed as 0, beside an SD that is not, is taken for that of a centred score.
-        """
+        """n values of one sign have ``SD <= |mean| sqrt(n)``, equal if only one is not 0."""
         largest_sd = (sizes + self.mean_rounding) * np.sqrt(self.counts) * (1 + _RTOL)
-        possible = (self.sds - self.sd_rounding <= largest_sd) & ((sizes > 0) | (self.sds == 0))
+        possible = self.sds - self.sd_rounding <= largest_sd
         same_sign = (self.means >= 0).all(axis=0) | (self.means <= 0).all(axis=0)
-        return possible.all(axis=0) & same_sign & (not self.signed)
+        # A bare 0 is how a centred score's mean is typed. A rare event's is printed with decimals.
+        bare_zero = (sizes == 0) & (self.mean_rounding >= 0.5) & (self.sds > 0)
+        return (possible & ~bare_zero).all(axis=0) & same_sign & (not self.signed)
+
+    def _looks_centred(self, sizes: Floats) -> Any:
+        """Whether each class's mean is 0 but for noise, and its c beyond that of 99% zeros."""
+        least_sds = self.sds - self.sd_rounding
+        tiny = _CENTRED_CV * (sizes + self.mean_rounding) < least_sds
+        return tiny & (sizes < _CENTRED_ERRORS * self.sds / np.sqrt(self.counts))
 
     def _may_be_probability(self, sizes: Floats) -> Any:
         """n values within [0, 1] have ``SD^2 <= mean (1 - mean) n / (n - 1)``."""
@@ -142,6 +157,20 @@ def sampled_together(classes: Sequence[Moments]) -> tuple[SampleMoments, ...]:
     """The moments of classes that have counts and share their features."""
     summary = SampleSummary.of(classes)
     return tuple(SampleMoments(each, summary, row) for row, each in enumerate(classes))
+
+
+def score_moments(scores: Floats, unit: float, count: int) -> SampleMoments:
+    """The moments of ``scores / unit``, which are worth ``count`` independent rows.
+
+    The rows settle what moments alone leave in doubt: whether the score takes both signs.
+    """
+    scaled = scores / unit
+    mean = np.mean(scaled)
+    variance = np.var(scaled, ddof=1)
+    signed = min(np.mean(scores < 0), np.mean(scores > 0)) > _SIGNED_SHARE
+    means, sds, counts = np.reshape([mean * unit, np.sqrt(variance) * unit, count], (3, 1, 1))
+    summary = SampleSummary(means, sds, counts, signed=bool(signed))
+    return SampleMoments(Moments(mean, variance, count=count), summary, 0)
 
 
 def as_sample(moments: Moments) -> SampleMoments:
