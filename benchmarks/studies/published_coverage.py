@@ -84,7 +84,7 @@ POPULATIONS = {
     "saturated": probabilities(30, 2.7),
     "Pareto(3) + 1": non_negative(lambda rng, size: rng.pareto(3, size) + 1, 1.5, np.sqrt(0.75)),
 }
-# Its samples' SD / mean is mostly that of an ordinary Gaussian marker, so no summary shows its tail.
+# Its samples' SD / mean is mostly that of an ordinary Gaussian marker, which hides its tail.
 HIDDEN_TAIL = "Pareto(3) + 1"
 
 

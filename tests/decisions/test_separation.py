@@ -109,7 +109,8 @@ def test_two_classes_rank_as_a_published_table_would(cancer):
     expected = ct.rank_features(by_class.mean(), by_class.std(), counts=[357, 212], priors=priors)
     ranking = audit.rank_features()
     assert ranking.features == expected.features and (ranking.order == expected.order).all()
-    assert np.array(ranking.bayes) == pytest.approx(np.array(expected.bayes))
+    assert np.array(ranking.bayes[:2]) == pytest.approx(np.array(expected.bayes[:2]))
+    assert (ranking.bayes.limit > expected.bayes.limit).all()  # the audit counted its priors
 
 
 def test_more_classes_rank_by_their_mean_pairwise_auc():

@@ -8,13 +8,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from cantelli.decisions.figures import Figure, RuleErrors
-from cantelli.limits.summary import (
-    disorder_limit,
-    margin_limit,
-    overlap_limit,
-    scaled_limit,
-    unseen_mass,
-)
+from cantelli.limits.summary import disorder_limit, margin_limit, overlap_limit, scaled_limit
 from cantelli.model.arrays import Floats
 from cantelli.model.sample_summary import Allowance
 from cantelli.rules.hyperplane import CLEARANCE
@@ -128,9 +122,8 @@ class Markers:
         margins = np.where(self.gap > 0, margins, guess[:, None])
         limits = None
         if self.allowance is not None:
+            distances = np.where(self.gap > 0, distances, guess[:, None])
             limits = margin_limit(distances, self.allowance, self.confidence)
-            unseen = unseen_mass(self.allowance.counts, self.confidence)
-            limits = np.where(self.gap > 0, limits, np.maximum(beyond(guess)[:, None], unseen))
         return self._weighted(name, ndtr(-margins), beyond(margins), limits)
 
     def _weighted(self, name: str, gaussian: Any, worst: Any, limits: Any) -> RuleErrors[Floats]:

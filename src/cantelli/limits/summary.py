@@ -73,7 +73,7 @@ def scaled_limit(worst_case: Any, varying: Any, allowance: Allowance, confidence
     unrounded = np.maximum(worst_case, 1 / FAR) * rounding
     shrink = 1 - np.sqrt(varying / counts) - ndtri(confidence) * _sd_error(allowance)
     scaled = np.where(shrink > 0, in_units(unrounded, shrink**2), 1.0)
-    return np.clip(scaled, unseen_mass(counts, confidence), 1.0)
+    return np.clip(scaled, _unseen_mass(counts, confidence), 1.0)
 
 
 def margin_limit(distance: Any, allowance: Allowance, confidence: float) -> Any:
@@ -81,12 +81,12 @@ def margin_limit(distance: Any, allowance: Allowance, confidence: float) -> Any:
     shrink, shift = _margin_error(allowance, confidence)
     least_distance = np.clip(distance, 0, FAR) - allowance.mean_rounding
     margin = in_units(least_distance, allowance.sds + allowance.sd_rounding)
-    return np.maximum(beyond(shrink * margin - shift), unseen_mass(allowance.counts, confidence))
+    return np.maximum(beyond(shrink * margin - shift), _unseen_mass(allowance.counts, confidence))
 
 
 def overlap_limit(gap: Floats, allowance: Allowance, priors: Floats, confidence: float) -> Any:
     """A limit on the worst-case Bayes error of each single feature. ``priors`` may be limits."""
-    unseen = np.max(priors[:, None] * unseen_mass(allowance.counts, confidence), axis=0)
+    unseen = np.max(priors[:, None] * _unseen_mass(allowance.counts, confidence), axis=0)
     widest = overlap(*_widened(gap, allowance, confidence), priors)
     return np.minimum(np.maximum(widest, unseen), min(priors.min(), 0.5))
 
@@ -94,11 +94,11 @@ def overlap_limit(gap: Floats, allowance: Allowance, priors: Floats, confidence:
 def disorder_limit(gap: Floats, allowance: Allowance, confidence: float) -> Any:
     """A limit on how often a pair of rows is in the wrong order, which is 1 - AUC."""
     gap, deviations = _widened(gap, allowance, confidence)
-    unseen = unseen_mass(allowance.counts, confidence).max(axis=0)
+    unseen = _unseen_mass(allowance.counts, confidence).max(axis=0)
     return np.maximum(beyond(in_units(gap, np.hypot(*deviations))), unseen)
 
 
-def unseen_mass(counts: Any, confidence: float) -> Any:
+def _unseen_mass(counts: Any, confidence: float) -> Any:
     """The mass that a sample can miss altogether: ``1 - (1 - confidence)^(1 / n)``."""
     return -np.expm1(math.log1p(-confidence) / counts)
 
