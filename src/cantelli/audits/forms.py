@@ -9,12 +9,17 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 from scipy.special import ndtr
 
-from cantelli.limits.bootstrap import MOST_INFLATION
+from cantelli.audits.tails import MODERATE_SCATTER, Tails, ratio, scattered_moments
 from cantelli.model.arrays import Floats
 from cantelli.model.drift import drift_factor, half_space_bound
 
 if TYPE_CHECKING:
     from cantelli.proofs.shape_claim import Shape
+
+# The largest of some thousands of Gaussian margins lies about so many deviations out.
+_LEAST_DEVIATIONS = 4.0
+# The root of a certificate is 1 at the boundary, and about 2 at the class beyond it.
+_ROOT_AT_OTHER_CLASS = 2.0
 
 
 def are_probabilities(lowest: float, highest: float) -> bool:
@@ -29,8 +34,18 @@ class Heights:
     order = 1
     least_inflation = 1.0
 
-    def phantoms(self, means: Floats, lows: Floats, highs: Floats) -> Floats:
-        return np.maximum(1.0, 2.25 * highs)
+    def phantoms(self, means: Floats, tails: Tails) -> Floats:
+        """The value of each class's pseudo-observation, which is at least that of an error.
+
+        A certificate is a squared distance. So its mean stands for a variance, and its mean
+        square for a fourth moment.
+        """
+        squares = means[:, 0].clip(0)
+        kurtosis = 1 + ratio(tails.variances, squares**2, 0.0)
+        skewness = np.sqrt((kurtosis - 3).clip(0) / 1.5)  # as in a gamma distribution
+        farthest = np.sqrt(tails.highs.clip(0))
+        reach = tails.reach(np.sqrt(squares), farthest, skewness, _ROOT_AT_OTHER_CLASS)
+        return np.maximum(reach**2, 1.0)[:, None]
 
     def worst(self, means: Floats, shift: float = 0.0) -> Floats:
         return np.clip(float(drift_factor(shift)) * means[..., 0], 0, 1)
@@ -38,30 +53,47 @@ class Heights:
 
 @dataclass(frozen=True, eq=False)
 class Margins:
-    """How far a score is on the right side. A row is lost at or below its class's edge."""
+    """How far a score is on the right side. A row is lost at or below its class's edge.
+
+    ``support`` is the least and the greatest margin that each class can have, if that is known.
+    """
 
     order: int = 2
     shape: "Shape | None" = None
     edges: Floats | float = 0.0
     support: tuple[Floats | float, Floats | float] | None = None
 
-    @property
-    def least_inflation(self) -> float:
-        """A sample says so little of a sixth moment that its draws vary too little."""
-        return MOST_INFLATION if self.order == 6 else 1.0
+    least_inflation = 1.0
 
     def spread(self, means: Floats) -> tuple[Floats, Floats]:
         """Each mean's distance above the edge, and the variance."""
         return means[..., 0] - self.edges, (means[..., 1] - means[..., 0] ** 2).clip(0)
 
-    def phantoms(self, means: Floats, lows: Floats, highs: Floats) -> Floats:
-        centers, deviations = means[:, 0], np.sqrt(self.spread(means)[1])
-        reach = np.maximum(1.5 * np.maximum(highs - centers, centers - lows), 4 * deviations)
-        reach *= 1.0 if self.order == 2 else 1.5  # high moments hang on farther tails
-        if self.support is not None:
-            reach = np.maximum(centers - self.support[0], self.support[1] - centers)
-        phantoms: Floats = np.minimum(self.edges, centers - reach)
-        return phantoms
+    def phantoms(self, means: Floats, tails: Tails) -> Floats:
+        """The moments of each class's pseudo-observation, which is never on the right side."""
+        reach, scatter = self.unseen(means, tails)
+        gaps, _ = self.spread(means)
+        return scattered_moments(means[:, 0], np.maximum(reach, gaps), scatter, self.order)
+
+    def unseen(self, means: Floats, tails: Tails) -> tuple[Floats, Floats]:
+        """How far from its mean each class's unseen rows are taken to lie, and their scatter."""
+        centers = means[:, 0]
+        if self.support is None:
+            gaps, variances = self.spread(means)
+            deviations = np.sqrt(variances)
+            farthest = np.maximum(tails.highs - centers, centers - tails.lows)
+            # A row that leads by x in its own class would be behind by x in another.
+            leads = tails.highs - self.edges
+            others = ~np.eye(len(leads), dtype=bool)
+            span = gaps + np.where(others, leads, -np.inf).max(axis=1)
+            reach = tails.reach(deviations, farthest, tails.skewness, span)
+            reach = np.maximum(reach, _LEAST_DEVIATIONS * deviations)
+            scatter = tails.scatter(reach)
+        else:
+            lowest, highest = self.support
+            reach = np.maximum(centers - lowest, highest - centers)
+            scatter = np.full_like(reach, MODERATE_SCATTER)
+        return reach, scatter if self.order > 2 else np.zeros_like(reach)
 
     def gaussian(self, means: Floats) -> Floats:
         errors: Floats = ndtr(-self._deviations_clear(means))

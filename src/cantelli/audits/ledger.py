@@ -10,12 +10,13 @@ import numpy as np
 from cantelli.audits.folds import FOLDS
 from cantelli.audits.forms import Form
 from cantelli.audits.leads import Leads
+from cantelli.audits.tails import Tails
 from cantelli.audits.units import Units
 from cantelli.model.arrays import Flags, Floats, Integers
 
 
 class Ledger:
-    """The sums of the evidence's powers in each entry, and its extremes in each class.
+    """The sums of the evidence's powers in each entry, and its tails in each class.
 
     ``codes`` and ``counts`` are the class and the rows of each entry.
     """
@@ -23,13 +24,12 @@ class Ledger:
     def __init__(self, codes: Integers, counts: Floats, form: Form) -> None:
         self.form, self._codes, self._totals = form, codes, np.bincount(codes, counts)
         self.sums = np.zeros((form.order, len(codes)))
-        self._lows, self._highs = np.full((2, len(self._totals)), [[np.inf], [-np.inf]])
+        self.tails = Tails(len(self._totals))
 
     def add(
         self, code: int, entries: Integers, evidence: Floats, weights: Floats | float = 1.0
     ) -> None:
-        self._lows[code] = min(self._lows[code], evidence.min())
-        self._highs[code] = max(self._highs[code], evidence.max())
+        self.tails.add(code, evidence, weights)
         for sums in self.sums:
             np.add.at(sums, entries, weights := weights * evidence)
 
@@ -46,10 +46,14 @@ class Ledger:
         return np.transpose([np.bincount(self._codes, sums) / self._totals for sums in self.sums])
 
     @property
+    def variances(self) -> Floats:
+        """Of the evidence, over the rows of each class."""
+        return self.tails.variances
+
+    @property
     def phantoms(self) -> Floats:
-        """For each class, the powers of a row that is worse than any seen."""
-        values = self.form.phantoms(self.means, self._lows, self._highs)
-        return values[:, None] ** np.arange(1, self.form.order + 1)
+        """For each class, the powers of the pseudo-observation that stands for its unseen rows."""
+        return self.form.phantoms(self.means, self.tails)
 
 
 @dataclass(frozen=True, eq=False)

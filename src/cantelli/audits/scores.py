@@ -12,6 +12,7 @@ from cantelli.audits.inputs import labelled_table
 from cantelli.audits.ledger import Trial
 from cantelli.audits.result import Audit, Cut
 from cantelli.audits.sample import Sample, dealt
+from cantelli.audits.tails import HEAVY_SCATTER
 from cantelli.limits.binomial import clopper_pearson
 from cantelli.model.arrays import Floats
 from cantelli.model.checked import as_floats
@@ -101,6 +102,12 @@ def audit_score_table(
     notes = []
     if signs @ centers < 0:
         notes.append(f"{cut.positive!r} scores lower on average. If it should, negate the scores.")
+    _, scatter = form.unseen(trial.ledger.means, trial.ledger.tails)
+    notes += [
+        f"Class {table.labels[code]!r} has too few rows for the tail that they show, so its limit "
+        f"from {order} moments is nearly that from two."
+        for code in np.flatnonzero(scatter >= HEAVY_SCATTER)
+    ]
     if shape is not None:
         _require_possible(shape, trial, sample)
     overlap = trial.ledger.under(Margins(edges=edges, support=support))
