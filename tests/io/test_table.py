@@ -6,6 +6,7 @@ import tempfile
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import cantelli as ct
@@ -312,10 +313,10 @@ def test_features_overrides_the_decisions(read):
         (["2.839"] * 100 + ["1.200,5"], ["a"], [1200.5]),
         ([""] * 100 + [1.5, 2.5], ["a"], [2.5]),
         ([""] * 100 + ["f", "m"] * 10, ["a=", "a=f", "a=m"], [0, 0, 1]),
-        (["f", "m"] * 50 + ["d"], ["a=d", "a=f", "a=m"], [1, 0, 0]),
+        (["f", "m"] * 50 + ["d"] * 5, ["a=d", "a=f", "a=m"], [1, 0, 0]),
         ([1, 2] * 20 + ["b"] * 60, ["a=1", "a=2", "a=b"], [0, 0, 1]),
         (["TRUE", "false"] * 50 + ["", "True"], ["a"], [1]),
-        (["true", "false"] * 50 + ["unsure"], ["a=false", "a=true", "a=unsure"], [0, 0, 1]),
+        (["true", "false"] * 50 + ["unsure"] * 5, ["a=false", "a=true", "a=unsure"], [0, 0, 1]),
     ],
     ids=range(9),
 )
@@ -323,6 +324,62 @@ def test_decisions_rest_on_the_whole_file(read, cells, features, last):
     table = read(column(cells))
     assert sorted(table.features) == [*features, "other"]
     assert [table.X[-1, table.features.index(name)] for name in features] == last
+
+
+@pytest.mark.parametrize("top", ["3+", ">2", "more"])
+def test_a_top_coded_level(read, top):
+    table = read(column([0, 1, 2, top] * 10))
+    assert sorted(table.features) == sorted(["other", "a=0", "a=1", "a=2", f"a={top}"])
+
+
+@pytest.mark.parametrize("code", ["KX {}", "A/5 {}", "{}A"])
+def test_codes_that_are_mostly_digits_are_left_out(read, code):
+    table = read(column([(code if row % 4 == 1 else "{}").format(977 * row) for row in range(40)]))
+    assert table.features == ("other",) and "'a'" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [*range(100, 140), "KX 9350"],
+        [*range(100, 140), "<5", "<5"],
+        [*range(100, 140), "below 10", "below 10"],
+        [0, 1, 2] * 20 + ["l", "O"],
+    ],
+    ids=range(4),
+)
+@pytest.mark.parametrize("features", [(), ["a"]])
+def test_a_measurement_with_stray_cells_is_refused(read, cells, features):
+    with pytest.raises(ct.InputError, match=r"line [46]2, column 'a' .* not a finite number"):
+        read(column(cells), features=features)
+
+
+def test_infinities_can_be_kept(read):
+    table = read(column([1.5, "-Inf", 3, "inf"]), features=["a"], infinite=True)
+    assert table.X[:, 0].tolist() == [1.5, -np.inf, 3, np.inf]
+
+
+@pytest.mark.parametrize("labels", [(1, 2), ("TRUE", "FALSE")])
+def test_a_marker_among_numeric_labels_is_a_missing_label(read, labels):
+    rows = "".join(f"{row / 4},{label}\n" for row, label in enumerate([*labels, "NA"] * 6))
+    with pytest.raises(ct.InputError, match=r"line 4 .* 'NA' .* missing \(6 rows"):
+        read("a,label\n" + rows)
+
+
+@pytest.mark.parametrize("features", [(), ["a", "other"]])
+@pytest.mark.parametrize("rare", [["Ada", "ada"], ["Ada", "ada", "Bo", "Cy", "Di"]])
+def test_a_rare_level_is_never_named(read, rare, features):
+    table = read(column(["nurse", "porter"] * 30 + rare), features=features)
+    assert "a=porter" in table.features and "under 5 rows" in table.notes[0]
+    assert not any(name in str([table.features, table.notes]) for name in rare)
+
+
+def test_a_level_in_two_rows_does_not_wreck_qda(rng):
+    y = np.arange(200) // 100
+    frame = pd.DataFrame({"size": rng.normal(2 * y), "site": ["north", "south"] * 100})
+    twin = ct.audit(frame, y)["qda"].held_out.estimate
+    frame.loc[[120, 151], "site"] = None
+    assert ct.audit(frame, y)["qda"].held_out.estimate == pytest.approx(twin, abs=0.011)
 
 
 def test_a_late_mark_changes_the_early_rows(read):

@@ -63,7 +63,7 @@ def _chosen_columns(X: Any, features: Iterable[str] | None) -> list[str] | None:
 def _is_numeric(X: Any) -> bool:
     try:
         as_rows(X, gaps=True)
-    except InputError:
+    except Exception:  # each library has its own error for a type that NumPy lacks
         return False
     return True
 

@@ -28,6 +28,10 @@ class Origin:
         return for_file if self.is_file else for_frame
 
 
+def _decoded(cell: Any) -> Any:
+    return cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else cell
+
+
 class Words(NamedTuple):
     """A column as its distinct spellings, "" for an empty cell, and each row's index among them."""
 
@@ -41,9 +45,14 @@ class Words(NamedTuple):
             codes, distinct = pd.factorize(values)
         except (TypeError, NotImplementedError):  # lists and the like have no hash
             codes, distinct = pd.factorize(np.array(list(map(str, values)), object))
+        if isinstance(distinct.dtype, pd.PeriodDtype):  # as dates: "2024" would be a number
+            distinct = pd.PeriodIndex(distinct).to_timestamp()
         if distinct.dtype.kind == "M":
             distinct = distinct.astype(str)
-        spellings = list(map(str, originals := distinct.tolist()))
+        originals = distinct.tolist()
+        if originals and isinstance(originals[0], bytes):
+            originals = [_decoded(each) for each in originals]
+        spellings = list(map(str, originals))
         if (empty := codes < 0).any():
             codes[empty] = len(spellings)
             spellings.append("")

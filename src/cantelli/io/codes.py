@@ -1,5 +1,6 @@
 """Columns of text or identifiers as numeric codes, so that `roles` can judge them as numbers."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,7 +16,8 @@ MOST_EXACT = 2**53  # the whole numbers below this are all floats
 _TEXT = 2.0**100
 _MISSING = frozenset(map(key, USUAL_MISSING))
 _EXAMPLES = 50  # so many distinct cells show what sort of text a column holds
-_INITIALS = 2  # letters
+# Three letters in a row, and no number at the end: not "JK", "207a" or "subject 12".
+_WORDS = re.compile(r".*[^\W\d_]{3}.*(?<!\d)")
 
 
 def codes_of(words: Words) -> Floats:
@@ -63,9 +65,9 @@ class Codes:
         return bool(self._examples[column])
 
     def is_words(self, column: int) -> bool:
-        """Whether the column's text is mostly plain words, without digits."""
+        """Whether the column's text is mostly plain words."""
         examples = self._examples[column]
-        plain = sum(len(text) > _INITIALS and not any(map(str.isdigit, text)) for text in examples)
+        plain = sum(bool(_WORDS.fullmatch(text)) for text in examples)
         return 2 * plain > len(examples)
 
     def is_measured(self, column: int) -> bool:

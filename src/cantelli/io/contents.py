@@ -14,6 +14,7 @@ from cantelli.io.number_stats import NumberStats
 from cantelli.io.numbers import Cell, Kind, Marks, kinds_of, not_a_number
 from cantelli.model.arrays import Flags, Floats, Integers
 from cantelli.model.errors import InputError
+from cantelli.model.subjects import names_subjects
 
 # A date in whole numbers, such as a spreadsheet's 45352, orders the rows as an identifier does.
 _IDENTIFIER = re.compile(
@@ -21,6 +22,26 @@ _IDENTIFIER = re.compile(
     r"|^(?i:index|unnamed: 0.*|\.\.\.1|__index_level_\d+__"
     r"|(?:row|record|sample|case|patient|subject|serial)[ _.]?(?:number|num|no\.?|nr\.?))$"
 )
+# A cell such as "KX 9350", "A/5 21171" or "136A", which shows the digits around it to be codes.
+# Not "below 10", "O.25" or "100K".
+_CODE = re.compile(r"(?!.*[a-z]{2})[A-Z](?![.,]\d)[^,]*\d\d.?|\d{3,}-?[A-JLN-Z]")
+MOST_LEVELS = 20
+
+
+def reads_as_numbers(name: str, kinds: Integers) -> bool:
+    """Whether a column is to be read as numbers, given its count of each `Kind` of cell.
+
+    One stray word among numbers is a slip. More may be levels, as in 0, 1, 2, 3+, or codes.
+    """
+    filled = kinds.sum() - kinds[Kind.MISSING]
+    if kinds[Kind.FLAG] == filled:
+        return True
+    if 2 * kinds[Kind.NUMBER] < filled:
+        return False
+    words = filled - kinds[Kind.NUMBER] - kinds[Kind.FLAG]
+    if _IDENTIFIER.search(name):
+        return True
+    return bool(words == 0 or (words == 1 and not names_subjects(name)))
 
 
 class Reading(NamedTuple):
@@ -36,6 +57,7 @@ class Contents:
 
     ``numeric`` and ``text`` divide them. A text column keeps its `Spellings` until it has more than
     ``most_spellings``. Columns that the user has ``chosen`` are never taken for identifiers.
+    With ``infinite``, an infinity is a number like any other.
     """
 
     def __init__(
@@ -47,6 +69,7 @@ class Contents:
         *,
         most_spellings: int,
         chosen: bool,
+        infinite: bool = False,
     ) -> None:
         self.origin, self.names = source.origin, source.names
         self.columns, self.reading, self.chosen = columns, reading, chosen
@@ -58,6 +81,8 @@ class Contents:
         self._places = np.zeros(len(self.names), np.intp)
         self._places[self.numeric] = np.arange(len(self.numeric))
         self._marks, self._most_spellings = marks, most_spellings
+        self._infinite = infinite
+        self._index: Collection[int] = getattr(source, "index_columns", ())  # of Parquet
         self._first_strays: dict[int, Cell] = {}
         self._first_flags: dict[int, Cell] = {}
         self._strays: Counter[int] = Counter()
@@ -72,6 +97,7 @@ class Contents:
             for column in chunk.words.keys() & self.numeric:
                 numbers[self._places[column]] = self._read(column, chunk)
         missing, infinite = self.stats.add(numbers)
+        infinite &= not self._infinite
         gaps = missing[self._places[chunk.parsed]]
         self.kinds[Kind.MISSING, chunk.parsed] += gaps
         self.kinds[Kind.NUMBER, chunk.parsed] += rows - gaps
@@ -85,7 +111,8 @@ class Contents:
         codes = np.zeros((len(self.text), rows), np.int16)
         for place, column in enumerate(self.text):
             words = chunk.words[column]
-            self._note_strays(column, chunk, self._count(column, words) == Kind.QUANTITY)
+            kinds = self._count(column, words)
+            self._note_strays(column, chunk, (kinds != Kind.NUMBER) & (kinds != Kind.MISSING))
             if column in self.levels and len(words.spellings) <= self._most_spellings:
                 codes[place] = self.levels[column].add(words)
                 if len(self.levels[column]) <= self._most_spellings:
@@ -132,12 +159,32 @@ class Contents:
         return mostly
 
     def is_named_identifier(self, column: int) -> bool:
-        return not self.chosen and bool(_IDENTIFIER.search(self.names[column]))
+        is_named = column in self._index or bool(_IDENTIFIER.search(self.names[column]))
+        return is_named and not self.chosen
+
+    def holds_codes(self, column: int) -> bool:
+        """Whether a text column's digits are codes, by its name or by its first other cell."""
+        is_named = self.is_named_identifier(column) or names_subjects(self.names[column])
+        return is_named or bool(_CODE.fullmatch(self._first_strays[column].text.strip()))
+
+    def _holds_levels(self, column: int) -> bool:
+        """Whether a text column has few values, of which those that are no numbers recur."""
+        if (levels := self.levels.get(column)) is None:
+            return False
+        values, indices = levels.folded("", [])
+        sizes = np.bincount(indices, levels.counts)[indices]
+        is_word = ~np.isin(kinds_of(levels.numbers), (Kind.NUMBER, Kind.MISSING))
+        return len(values) <= MOST_LEVELS and bool((sizes[is_word] > 1).all())
 
     def implied(self) -> Reading:
         """The reading that the cells so far call for."""
-        numeric = self.mostly(Kind.NUMBER) | (self.kinds[Kind.FLAG] == self.filled)
-        text = frozenset(column for column in self.columns if not numeric[column])
+        # Most columns hold nothing but numbers, and need no closer look.
+        doubtful = np.flatnonzero(self.kinds[Kind.NUMBER] < self.filled).tolist()
+        text = frozenset(
+            column
+            for column in doubtful
+            if not reads_as_numbers(self.names[column], self.kinds[:, column])
+        )
         stats = self.stats
         counts = stats.whole & ((stats.low < 0) | (stats.high > 1))
         identifiers = frozenset(
@@ -145,6 +192,8 @@ class Contents:
             for column, may_count in zip(self.numeric, counts.tolist(), strict=True)
             if may_count and column not in text and self.is_named_identifier(column)
         )
+        if not self.chosen:
+            identifiers |= {*self._index} & {*self.columns}
         return Reading(self._mark(text | identifiers)[0], text, identifiers)
 
     def _mark(self, ignored: Collection[int]) -> tuple[Decimal, str | None]:
@@ -163,6 +212,10 @@ class Contents:
             if self.kinds[Kind.NUMBER, column]:
                 self._stray(column, cell.line, cell.text, self.kinds[Kind.FLAG, column])
         strays = self._first_strays.keys() & self.numeric
+        measured = self.mostly(Kind.NUMBER)
+        for column in self._first_strays.keys() & self.text:
+            if measured[column] and not (self.holds_codes(column) or self._holds_levels(column)):
+                strays.add(column)
         if strays := {column for column in strays - ignored if self.names[column]}:
             raise self.stray_error(min(strays, key=lambda each: (self._first_strays[each], each)))
 

@@ -2,20 +2,24 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cantelli.io.contents import Contents
+from cantelli.io.contents import MOST_LEVELS, Contents
 from cantelli.io.numbers import Kind
 from cantelli.io.roles import RECODED, SUBJECTS
-from cantelli.model.arrays import Floats, Integers
+from cantelli.io.spelling import fold
+from cantelli.model.arrays import Flags, Floats, Integers
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.names import as_names
 
-MOST_LEVELS, MOST_CHOSEN_LEVELS = 20, 1000
+MOST_CHOSEN_LEVELS = 1000
 _ROWS_A_LEVEL, _ROWS_A_CHOSEN_LEVEL = 5, 2
+# A level in fewer rows could point to a person, and no rule can learn from it.
+_LEAST_NAMED_ROWS = 5
 _SENTENCE = 3  # words: a column whose levels are mostly rare sentences is free text
 
 EMPTY, IDENTIFIER = "empty", "identifiers, which can give the label away"
@@ -78,7 +82,7 @@ def require_no_quantity(contents: Contents, columns: Iterable[int]) -> None:
     """Refuse to leave out a measurement only because it is written with its unit."""
     measured = contents.mostly(Kind.NUMBER, Kind.QUANTITY)
     for column in columns:
-        if measured[column] and not contents.is_named_identifier(column):
+        if measured[column] and not contents.holds_codes(column):
             raise contents.stray_error(column)
 
 
@@ -171,13 +175,42 @@ def levels_of(
     most = min(MOST_LEVELS, filled // _ROWS_A_LEVEL)
     if contents.chosen:
         most = min(MOST_CHOSEN_LEVELS, filled // _ROWS_A_CHOSEN_LEVEL)
-    respelt: list[str] = []
-    values, indices = spellings.folded(contents.names[column], respelt)
+    name = contents.names[column]
+    values, indices = spellings.folded(name, [])
     if not 2 <= len(values) <= most:
         return None
-    rare = np.bincount(indices, spellings.counts) < _ROWS_A_LEVEL
+    sizes = np.bincount(indices, spellings.counts).astype(np.intp)
+    rare = sizes < _LEAST_NAMED_ROWS
     remarks = sum(len(str(values[each]).split()) >= _SENTENCE for each in np.flatnonzero(rare))
     if not contents.chosen and 2 * remarks > len(values):
         return None
-    notes += respelt
-    return values, indices
+
+    values, places, remedy = _without_rare_names(values, sizes, rare, chosen=contents.chosen)
+    if len(values) < 2:
+        return None
+    # For its note on the spellings, which must not quote a rare level either.
+    named = ~rare[indices]
+    fold([*compress(spellings.numbers, named)], compress(spellings.counts, named), name, notes)
+    if rare.any():
+        notes.append(f"In {name!r}, levels in under {_LEAST_NAMED_ROWS} rows were {remedy}.")
+    return values, places[indices]
+
+
+def _without_rare_names(
+    values: list[Any], sizes: Integers, rare: Flags, *, chosen: bool
+) -> tuple[list[Any], Integers, str]:
+    """The levels that remain, the place of each old one among them, and what was done."""
+    common = list(compress(values, ~rare))
+    places = np.cumsum(~rare) - 1
+    # So few rows would make a feature that is constant in a class by chance, which misleads QDA.
+    if sizes[rare].sum() < _LEAST_NAMED_ROWS and len(common) > 1:
+        places[rare] = places[sizes.argmax()]
+        return common, places, "merged with the commonest level"
+    if chosen:
+        numbers = np.arange(np.count_nonzero(rare))
+        places[rare] = len(common) + numbers
+        return common + [f"(rare {each + 1})" for each in numbers], places, "numbered, not named"
+    if sizes[rare].sum() < _LEAST_NAMED_ROWS:
+        return common, places, "left out"
+    places[rare] = len(common)
+    return [*common, "(rare)"], places, "pooled as '(rare)'"

@@ -35,16 +35,35 @@ def columns_chunk(columns: dict[int, Any], lines: Integers, as_text: Collection[
     """From columns of Polars or Arrow, which go through NumPy so that neither needs the other."""
     numbers, words = {}, {}
     for place, column in columns.items():
-        if hasattr(getattr(column, "type", None), "index_type"):
-            # NumPy would give a null in an Arrow dictionary one of the dictionary's values.
-            column = column.cast(column.type.value_type)
-        values = np.asarray(column)
-        if values.ndim == 1 and values.dtype.kind in "iuf" and place not in as_text:
+        values = _as_array(column)
+        if values.dtype.kind in "iuf" and place not in as_text:
             numbers[place] = values
         else:
-            words[place] = Words.of(values if values.ndim == 1 else pd.Series(values.tolist()))
+            words[place] = Words.of(values)
     matrix = np.array(list(numbers.values()), np.float64).reshape(len(numbers), len(lines))
     return Chunk(lines, list(numbers), matrix, words)
+
+
+def _as_array(column: Any) -> Any:
+    """A column as a flat array of NumPy or pandas. What NumPy has no type for becomes text."""
+    if hasattr(column, "to_pylist"):
+        import pyarrow as pa  # the column is Arrow's, so it is installed
+
+        if pa.types.is_dictionary(column.type):
+            # NumPy would give a null one of the dictionary's values.
+            column = column.cast(column.type.value_type)
+        if getattr(column.type, "extension_name", None) == "pandas.period":
+            return column.to_pandas()
+        if pa.types.is_time(column.type):
+            column = column.cast(pa.string())
+        if pa.types.is_nested(getattr(column.type, "storage_type", column.type)):
+            return np.array(list(map(str, column.to_pylist())), object)
+    elif hasattr(column.dtype, "is_nested"):  # Polars
+        if column.dtype.is_nested():
+            return np.array(list(map(str, column.to_list())), object)
+        if str(column.dtype) in ("Int128", "UInt128"):
+            column = column.cast(str)
+    return np.asarray(column)
 
 
 class Frame:
@@ -111,5 +130,10 @@ def frame_table(
 
 def cell_hashes(X: Any) -> Floats:
     """A number for each cell, whatever its type, which only equal cells of a column share."""
-    columns = (np.asarray(X[name]).astype(str).astype(object) for name in column_names(X) or ())
-    return np.column_stack([pd.util.hash_array(each) for each in columns]).astype(np.float64)
+    frame = Frame(X)
+    every = range(len(frame.names))
+    blocks = (
+        np.column_stack([pd.util.hash_array(chunk.words[column].cells) for column in every])
+        for chunk in frame.chunks(every, every, ".")
+    )
+    return np.concatenate(list(blocks)).astype(np.float64)

@@ -8,9 +8,10 @@ import numpy as np
 from cantelli.io.categories import Spellings
 from cantelli.io.cells import Chunk, Origin, Words
 from cantelli.io.number_stats import NumberStats
+from cantelli.io.numbers import Kind, kinds_of
 from cantelli.io.spelling import key
 from cantelli.model.arrays import Floats, Integers
-from cantelli.model.errors import InputError, quoted
+from cantelli.model.errors import InputError, counted, quoted
 
 MOST_CLASSES = 1000
 _MOST_SPELLINGS = 3 * MOST_CLASSES
@@ -54,6 +55,7 @@ class Labels(Spellings):
         self.name, self._column, self._origin = name, column, origin
         self._suspects: dict[int, str] = {}  # the first rows of spellings, if they look odd
         self._last_line = 0
+        self._first_lines: list[int] = []  # of each spelling
         self._originals: dict[str, Any] = {}
 
     @property
@@ -67,6 +69,9 @@ class Labels(Spellings):
         words = chunk.words[self._column]
         require_filled(words, chunk.lines, self.name, self._origin)
         codes = self.add(words)
+        if len(self) > len(self._first_lines):
+            found, rows = np.unique(codes, return_index=True)
+            self._first_lines += chunk.lines[rows[found >= len(self._first_lines)]].tolist()
         self._originals.update(zip(words.spellings, words.originals, strict=True))
         if len(self) > _MOST_SPELLINGS:
             require_few_classes(list(self.numbers), sum(self.counts), self.name)
@@ -103,4 +108,20 @@ class Labels(Spellings):
         if stats.ends_in_totals():
             raise InputError(
                 f"{self._origin.at(self._last_line)} holds the totals of the rows above. Remove it."
+            )
+        self._require_no_gaps()
+
+    def _require_no_gaps(self) -> None:
+        """Among numbers, or TRUE and FALSE, a marker such as NA is a missing label."""
+        kinds = kinds_of(self.numbers)
+        gaps = np.flatnonzero(kinds == Kind.MISSING)
+        others = np.delete(kinds, gaps)
+        if len(gaps) and len(others) and np.isin(others, (Kind.NUMBER, Kind.FLAG)).all():
+            place = self._origin.at(self._first_lines[gaps[0]])
+            marker = list(self.numbers)[gaps[0]]
+            rows = counted(int(np.take(self.counts, gaps).sum()), "row")
+            raise InputError(
+                f"{place} has {marker!r} in column {self.name!r}, so its label is missing "
+                f"({rows} in all). Fill such labels in or remove the rows. If they are a class, "
+                "give it a number."
             )

@@ -22,12 +22,13 @@ SUBJECTS = "identifiers of subjects, which can give the label away"
 LEAST_GROUPS = 5  # of each class: one for each fold of an audit
 # The chance that a table of columns which are independent of the label loses one of them.
 _FALSE_MATCH = 1e-3
-# Codes repeat in at least this share of the rows. With fewer repeats, they are copied rows.
-_REPEATED_SHARE = 0.25
+# Codes repeat in at least this share of the rows. Numbers also repeat by chance, so need more.
+_REPEATED_TEXT = 0.25
+_REPEATED_NUMBERS = 0.5
 # Levels are "of equal size" or "in blocks" if this share of them is.
 _NEARLY_ALL = 0.9
-# A column `subject` with up to so many words for levels holds topics, as in a school.
-_MOST_TOPICS = 20
+# Up to so many words may be categories: school subjects, or diagnoses within a class.
+_MOST_CATEGORIES = 20
 
 
 class Candidates(NamedTuple):
@@ -76,10 +77,11 @@ def find_roles(
         elif _log_chance_of_recoding(counts) < threshold:
             recoded.append(column)
         elif _log_chance_of_nesting(counts.counts) < threshold and _is_code(counts, column in text):
-            # A finer label, such as a diagnosis, has words or few levels in some class.
-            fewest = np.count_nonzero(counts.counts, axis=0).min()
-            several = fewest > 1 and len(counts.levels) >= LEAST_GROUPS and column not in words
-            (coded if several or fewest >= LEAST_GROUPS else recoded).append(column)
+            if column in text:
+                like_names = column not in words or len(counts.levels) > _MOST_CATEGORIES
+            else:
+                like_names = _is_numbering(counts, class_sizes)
+            (recoded if _is_finer_label(counts, like_names) else coded).append(column)
 
     repeated = [column for column in (*named, *coded) if found[column].sizes.max() > 1]
     # Beside a column of subjects, a number that each subject keeps is a measurement of theirs.
@@ -119,7 +121,9 @@ def _holds_subjects(name: str, counts: LevelCounts, is_words: bool) -> bool:
     if names_subject_codes(name):
         return True
     if is_words:
-        return n_levels > _MOST_TOPICS if "subject" in name.lower() else n_levels >= LEAST_GROUPS
+        return (
+            n_levels > _MOST_CATEGORIES if "subject" in name.lower() else n_levels >= LEAST_GROUPS
+        )
     return n_levels > 2 and counts.is_whole
 
 
@@ -157,7 +161,8 @@ def _is_code(counts: LevelCounts, is_text: bool) -> bool:
     recurs = sizes > 1
     # A level is sampled about in proportion to its rows, so this share is taken in the sample.
     repeats = np.isin(counts.sample, counts.levels[recurs]).sum()
-    if repeats < _REPEATED_SHARE * np.count_nonzero(~np.isnan(counts.sample)):
+    least_share = _REPEATED_TEXT if is_text else _REPEATED_NUMBERS
+    if repeats < least_share * np.count_nonzero(~np.isnan(counts.sample)):
         return False
     if is_text or not counts.is_whole:
         return is_text
@@ -170,6 +175,18 @@ def _is_code(counts: LevelCounts, is_text: bool) -> bool:
     in_blocks = np.mean((counts.last - counts.first + 1 == sizes)[recurs]) >= _NEARLY_ALL
     equal_sizes = np.unique_counts(sizes).counts.max() >= _NEARLY_ALL * len(sizes)
     return bool(mixes_classes or in_blocks or equal_sizes)
+
+
+def _is_finer_label(counts: LevelCounts, like_names: bool) -> bool:
+    """Whether codes that each lie in one class are its subclasses, and not its subjects.
+
+    Enough of them in every class can group the rows, whichever they are. Fewer lead to a refusal
+    if they are taken for subjects, so they must then look like the names of several.
+    """
+    fewest = np.count_nonzero(counts.counts, axis=0).min()
+    if fewest >= LEAST_GROUPS:
+        return False
+    return not (like_names and fewest > 1 and len(counts.levels) >= LEAST_GROUPS)
 
 
 def _is_numbering(counts: LevelCounts, class_sizes: Integers) -> bool:

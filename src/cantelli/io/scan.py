@@ -48,6 +48,7 @@ class Request:
     header: bool = True
     codes: bool = False
     seek_subjects: bool = False
+    infinite: bool = False
 
 
 class Rows(NamedTuple):
@@ -86,6 +87,7 @@ class Scan:
             beside = quoted(names[column] for column in sorted(others))
             raise InputError(f"{path} has no feature columns beside {beside}.")
         self._source, self._known, self._chosen = source, known, bool(named)
+        self._infinite = request.infinite
         self._marks = Marks(request.decimal)
 
         # A feature that the user has chosen is taken for nothing else.
@@ -155,7 +157,13 @@ class Scan:
         source, chosen = self._source, self._chosen
         most = most_spellings(chosen=chosen)
         contents = Contents(
-            source, self.columns, reading, self._marks, most_spellings=most, chosen=chosen
+            source,
+            self.columns,
+            reading,
+            self._marks,
+            most_spellings=most,
+            chosen=chosen,
+            infinite=self._infinite,
         )
         coded = self._judged & (self._named | reading.text | reading.identifiers)
         self.codes = Codes(sorted([*coded, *self._unused]))

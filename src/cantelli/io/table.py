@@ -37,17 +37,27 @@ def open_table(
     sheet: str | None = None,
     header: bool = True,
     independent: bool = False,
+    infinite: bool = False,
 ) -> Iterator[Table]:
     """Read delimited text, a workbook or Parquet; "-" is standard input.
 
     Unless ``features`` are named, all other columns may be. Without a ``label``, all rows are of
     one class, and the first feature locates the header. Without a ``group``, a column of subjects
-    groups the rows, unless they are ``independent``.
+    groups the rows, unless they are ``independent``. Infinities are refused, unless ``infinite``.
     """
     if independent and group is not None:
         raise InputError("--group and --independent contradict each other. Give one of the two.")
     may_group = group is None and not independent
-    request = Request(label, group, drop, features, decimal, codes=True, seek_subjects=may_group)
+    request = Request(
+        label,
+        group,
+        drop,
+        features,
+        decimal,
+        codes=True,
+        seek_subjects=may_group,
+        infinite=infinite,
+    )
 
     with ExitStack() as stack:
 
