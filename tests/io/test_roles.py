@@ -156,6 +156,13 @@ def test_a_measurement_of_each_subject_stays(read):
     assert table.features == ("noise", "birth weight")
 
 
+def test_a_measurement_stays_beside_given_groups_or_another_like_it(read):
+    weight = {"birth weight": 2500 + 37 * SHUFFLED}
+    assert labelled_table(with_noise(weight), Y, SUBJECT, None).features == ("noise", *weight)
+    table = read(weight | {"income": 9000 - 41 * SHUFFLED})
+    assert len(table.features) == 3 and partition(table.groups) == partition(SUBJECT)
+
+
 BLANK = np.arange(ROWS) % 33 == 0
 MANY = np.arange(ROWS) % 12
 NUMERIC_CODINGS = [

@@ -38,7 +38,8 @@ def array_table(whole: Block, labels: Sequence[Hashable], *, independent: bool) 
         Candidates(lambda: [(rows, codes)], dict(enumerate(names))),
         labels,
         np.bincount(codes),
-        may_group=groups is None and not independent,
+        grouped=groups is not None,
+        independent=independent,
         is_file=False,
     )
     notes = [

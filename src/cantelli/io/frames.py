@@ -116,13 +116,19 @@ def frame_table(
     notes: list[str] = []
     sizes = np.bincount(codes)
     layout = plan(
-        contents, scan.codes, lambda: [(values, codes)], labels, sizes, notes, may_group=may_group
+        contents,
+        scan.codes,
+        lambda: [(values, codes)],
+        labels,
+        sizes,
+        notes,
+        grouped=groups is not None,
+        independent=independent,
     )
     if layout.group is not None:
         groups = keys_of(values[:, layout.group], 0)
     whole = Block(layout.rows(values, spellings), codes, groups)
-    unlisted = sorted({*range(len(contents.names))} - {*contents.columns})  # so not judged
-    suspects = {column: contents.names[column] for column in (*layout.suspects, *unlisted)}
+    suspects = {column: contents.names[column] for column in layout.suspects}
     return InputTable(
         whole, layout.features, tuple(labels), tuple(notes), independent, suspects, layout.grouping
     )

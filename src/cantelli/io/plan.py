@@ -20,7 +20,8 @@ def plan(
     class_sizes: Integers,
     notes: list[str],
     *,
-    may_group: bool,
+    grouped: bool,
+    independent: bool,
 ) -> Layout:
     """``passes`` gives the values of the numeric columns, and then the codes."""
     columns = [*contents.numeric, *codes.columns]
@@ -38,7 +39,12 @@ def plan(
         words={places[column] for column in text if column in places and codes.is_words(column)},
     )
     roles = find_roles(
-        candidates, labels, class_sizes, may_group=may_group, is_file=contents.origin.is_file
+        candidates,
+        labels,
+        class_sizes,
+        grouped=grouped,
+        independent=independent,
+        is_file=contents.origin.is_file,
     )
     subjects = [columns[place] for place in roles.subjects]
     recoded = [columns[place] for place in roles.recoded]

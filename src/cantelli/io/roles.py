@@ -44,9 +44,29 @@ class Candidates(NamedTuple):
     words: Collection[int] = ()
 
 
+class Verdicts(NamedTuple):
+    """Lists of columns.
+
+    Attributes
+    ----------
+    named, coded
+        Subjects, by the column's name or by its codes.
+    measured
+        Numbers that would pass for codes, but stand beside another column of subjects. They are
+        taken for a measurement that each subject keeps, such as a birth weight.
+    recoded
+        The label in another coding.
+    """
+
+    named: list[int]
+    coded: list[int]
+    measured: list[int]
+    recoded: list[int]
+
+
 @dataclass(frozen=True)
 class Roles:
-    """No column in ``subjects`` or ``recoded`` may be a feature. ``group`` is among the first."""
+    """No column in ``subjects`` or ``recoded`` may be a feature. ``group`` groups the rows."""
 
     subjects: list[int] = field(default_factory=list)
     recoded: list[int] = field(default_factory=list)
@@ -59,35 +79,21 @@ def find_roles(
     labels: Sequence[Hashable],
     class_sizes: Integers,
     *,
-    may_group: bool,
+    grouped: bool,
+    independent: bool,
     is_file: bool,
 ) -> Roles:
-    """Judge the columns and, if ``may_group``, choose the one that groups the rows."""
+    """Judge the columns, and choose one to group the rows, unless the caller has settled that."""
     passes, names, text, words = candidates
     if not names:
         return Roles()
     by_name = [column for column, name in names.items() if names_subjects(name)]
     found = count_levels(passes, class_sizes, np.array(list(names)), np.array(by_name, np.intp))
-    threshold = np.log(_FALSE_MATCH / len(names))
-
-    named, coded, recoded = [], [], []
-    for column, counts in found.items():
-        if column in by_name and _holds_subjects(names[column], counts, column in words):
-            named.append(column)
-        elif _log_chance_of_recoding(counts) < threshold:
-            recoded.append(column)
-        elif _log_chance_of_nesting(counts.counts) < threshold and _is_code(counts, column in text):
-            if column in text:
-                like_names = column not in words or len(counts.levels) > _MOST_CATEGORIES
-            else:
-                like_names = _is_numbering(counts, class_sizes)
-            (recoded if _is_finer_label(counts, like_names) else coded).append(column)
-
-    repeated = [column for column in (*named, *coded) if found[column].sizes.max() > 1]
-    # Beside a column of subjects, a number that each subject keeps is a measurement of theirs.
-    if len(repeated) > 1:
-        coded = [each for each in coded if each in text or _is_numbering(found[each], class_sizes)]
-    if not (may_group and repeated):
+    named, coded, measured, recoded = classify(
+        found, names, text, words, class_sizes, grouped=grouped
+    )
+    repeated = [column for column in named + coded if found[column].sizes.max() > 1] or measured
+    if grouped or independent or not repeated:
         return Roles(named + coded, recoded)
 
     group = _coarsest({column: found[column] for column in repeated}, named, class_sizes)
@@ -103,6 +109,39 @@ def find_roles(
     return Roles(named + coded, recoded, group, [f"{note} {override}"])
 
 
+def classify(
+    found: dict[int, LevelCounts],
+    names: dict[int, str],
+    text: Collection[int],
+    words: Collection[int],
+    class_sizes: Integers,
+    *,
+    grouped: bool = False,
+) -> Verdicts:
+    """Judge each column by its counts. ``grouped`` says that the subjects are known already."""
+    threshold = np.log(_FALSE_MATCH / len(names))
+
+    named, coded, recoded = [], [], []
+    for column, counts in found.items():
+        if _holds_subjects(names[column], counts, column in words):
+            named.append(column)
+        elif _log_chance_of_recoding(counts) < threshold:
+            recoded.append(column)
+        elif _log_chance_of_nesting(counts.counts) < threshold and _is_code(counts, column in text):
+            if column in text:
+                like_names = column not in words or len(counts.levels) > _MOST_CATEGORIES
+            else:
+                like_names = _is_numbering(counts, class_sizes)
+            (recoded if _is_finer_label(counts, like_names) else coded).append(column)
+
+    repeated = [column for column in (*named, *coded) if found[column].sizes.max() > 1]
+    measured = []
+    if grouped or len(repeated) > 1:
+        numbers = [column for column in coded if column not in text]
+        measured = [column for column in numbers if not _is_numbering(found[column], class_sizes)]
+    return Verdicts(named, sorted({*coded} - {*measured}), measured, recoded)
+
+
 def keys_of(values: Floats, start: int | None = None) -> Keys:
     """A group key for each code. Given the first row's number, each NaN gets a key of its own."""
     keys = (values + 0.0).view(np.uint64)  # the sum turns -0.0 into 0.0
@@ -114,9 +153,9 @@ def keys_of(values: Floats, start: int | None = None) -> Keys:
 
 
 def _holds_subjects(name: str, counts: LevelCounts, is_words: bool) -> bool:
-    """Whether the values bear out a name for subjects, and are no flag, category or measurement."""
+    """Whether the name is one for subjects, and the values are no flag, category or measurement."""
     n_levels = len(counts.levels)
-    if n_levels < 2 or counts.levels.tolist() == [0, 1]:
+    if not names_subjects(name) or n_levels < 2 or counts.levels.tolist() == [0, 1]:
         return False
     if names_subject_codes(name):
         return True

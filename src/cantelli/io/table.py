@@ -94,7 +94,16 @@ def open_table(
             for span in _spans(contents.stats.rows, width):
                 yield spools.values.read(*span), classes.take(spools.labels.read(*span))
 
-        layout = plan(contents, scan.codes, one_pass, labels, counts, notes, may_group=may_group)
+        layout = plan(
+            contents,
+            scan.codes,
+            one_pass,
+            labels,
+            counts,
+            notes,
+            grouped=group is not None,
+            independent=independent,
+        )
         yield _SpooledTable(
             layout.features,
             tuple(labels),
