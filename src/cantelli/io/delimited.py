@@ -293,7 +293,7 @@ def _has_long_line(text: bytes) -> bool:
 
 
 def _has_long_cell(cells: pd.DataFrame) -> bool:
-    texts = cells.select_dtypes(exclude="number").to_numpy(object).ravel()
+    texts = cells.loc[:, [dtype.kind == "O" for dtype in cells.dtypes]].to_numpy(object).ravel()
     return any(isinstance(text, str) and len(text) > _LONGEST_CELL for text in texts)
 
 

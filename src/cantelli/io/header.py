@@ -99,7 +99,9 @@ def _is_data(lines: list[str], separator: str, label: str) -> bool:
     Its cell that holds ``label`` must fit its column, and so must most of the others. Names may be
     numbers, but years and wavelengths lie far from the values below them.
     """
-    first, *others = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    first, *others = csv.reader(
+        _shortened(lines, _SNIFFED_LINES), delimiter=separator, skipinitialspace=True
+    )
     if (not label or as_number(label) is not None) and _are_positions(first):
         return False
     below = [row for row in others if row != first]  # joined files repeat their header
@@ -200,12 +202,16 @@ def _split(head: list[str], start: int, known: str | None) -> tuple[str, list[st
     if len(candidates) > 1:
         import clevercsv  # slow to load, and most headers leave no doubt
 
-        lines = head[start : start + _SNIFFED_LINES]
-        short = sum(size < _SNIFFED_CHARACTERS for size in accumulate(map(len, lines)))
-        sample = "".join(lines[: max(short, 2)])
+        sample = "".join(_shortened(head[start : start + _SNIFFED_LINES], 2))
         dialect = clevercsv.Sniffer().sniff(sample, delimiters=candidates)
         separator = dialect.delimiter if dialect and dialect.delimiter else separator
     return separator, _fields(head[start:], separator)
+
+
+def _shortened(lines: list[str], fewest: int) -> list[str]:
+    """Fewer lines if they are long, so that a wide table is judged quickly."""
+    short = sum(size < _SNIFFED_CHARACTERS for size in accumulate(map(len, lines)))
+    return lines[: max(short, fewest)]
 
 
 def _fields(lines: list[str], separator: str) -> list[str]:

@@ -4,7 +4,7 @@ import io
 import math
 import re
 import warnings
-from collections.abc import Collection, Generator, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
@@ -28,9 +28,9 @@ _ARFF_ATTRIBUTE = r"""(?i)^\s*@attribute\s+('.*?'|".*?"|\S+)\s+"""
 class Loaded:
     """A table in memory, whose rows are numbered from 1."""
 
-    def __init__(self, rows: Any, names: Sequence[str], path: str) -> None:
+    def __init__(self, rows: Any, names: Iterable[object], path: str) -> None:
         self._rows = rows
-        self.names = [tidy(name) for name in names]
+        self.names = [tidy(str(name)) for name in names]
         self.origin = Origin(path, "row")
 
     def chunks(

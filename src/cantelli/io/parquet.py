@@ -34,7 +34,7 @@ class Parquet:
 
             from_pandas = schema.pandas_metadata or {}
             index = from_pandas.get("index_columns", ())
-            self._periods = {
+            self._periods: dict[str, Any] = {
                 column["field_name"]: pd.api.types.pandas_dtype(column["numpy_type"])
                 for column in from_pandas.get("columns", ())
                 if str(column.get("numpy_type")).startswith("period[")
