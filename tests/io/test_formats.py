@@ -150,6 +150,24 @@ def test_a_parquet_period_is_a_date(tmp_path, columns):
     assert any("dates" in note and "'month'" in note for note in table.notes)
 
 
+@pytest.mark.parametrize("name", [None, "minutes"])
+@pytest.mark.parametrize("step", [7, 1.5])
+def test_a_parquet_index_is_no_feature(tmp_path, rng, name, step):
+    pytest.importorskip("pyarrow")
+    index = pd.Index(np.arange(40) ** 2 * step, name=name)
+    frame = pd.DataFrame({"dose": rng.normal(size=40), "label": ["x"] * 20 + ["y"] * 20}, index)
+    frame.to_parquet(path := tmp_path / "t.parquet")
+    assert read_table(path, "label").features == ("dose",)
+
+
+def test_a_parquet_index_may_be_the_label_or_the_group(tmp_path, columns):
+    pytest.importorskip("pyarrow")
+    frame = pd.DataFrame(columns).assign(ward=np.arange(40) // 4).set_index(["label", "ward"])
+    frame.to_parquet(path := tmp_path / "t.parquet")
+    table = read_table(path, "label", group="ward")
+    assert table.labels == ("x", "y") and len(set(table.groups)) == 10
+
+
 def test_a_parquet_footer_that_counts_no_rows(tmp_path, parquet):
     import pyarrow.parquet
 
