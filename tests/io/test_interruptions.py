@@ -15,7 +15,7 @@ from cantelli.cli import main
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends signals")
 
-ROWS = b"1.5,2,x\n2.5,7,y\n4.5,3,x\n0.5,1,y\n"
+ROWS = b"1.5,2,x\n2.5,7,y\n4.5,3,x\n0.5,1,y\n" * 3
 SUMMARIZE = ["summarize", "-", "--label", "label", "--output", "out.json"]
 # The command, held at the moment when the draft is written but not yet renamed.
 HELD = """
@@ -43,7 +43,7 @@ def start(tmp_path):
 
 def test_ctrl_c_while_reading(start, tmp_path):
     with start("-m", "cantelli", *SUMMARIZE) as process:
-        process.stdin.write(b"a,b,label\n" + ROWS * 200_000)  # enough to be spooled to the disk
+        process.stdin.write(b"a,b,label\n" + ROWS * 70_000)  # enough to be spooled to the disk
         process.stdin.flush()
         process.send_signal(signal.SIGINT)
         assert process.communicate() == (b"", b"") and process.returncode == 130
@@ -68,7 +68,7 @@ def test_a_closed_pipe(start, tmp_path):
         process.stdin.write(b"a,b,label\n" + ROWS)
         process.stdin.close()
         assert process.stderr.read() == b"" and process.wait() == 141
-    assert ct.read_moments(tmp_path / "out.json").counts.tolist() == [2, 2]
+    assert ct.read_moments(tmp_path / "out.json").counts.tolist() == [6, 6]
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
