@@ -3,6 +3,7 @@
 import datetime
 import gzip
 import io
+import json
 import subprocess
 import sys
 
@@ -25,7 +26,7 @@ def columns(rng):
         "dose": [None, *rng.normal(size=39).round(6).tolist()],
         "visits": [None, *rng.integers(5, size=39).tolist()],
         "smokes": [None, *(rng.random(39) < 0.5).tolist()],
-        "site": [None, *rng.choice(["north", "South", "south "], 39).tolist()],
+        "site": [None] * 5 + rng.choice(["north", "South", "south "], 35).tolist(),
         "seen": [datetime.date(2024, 1, 1 + row % 3) for row in range(40)],
         "remark": [f"note {row}" for row in range(40)],
         "label": ["x", "y"] * 20,
@@ -145,9 +146,11 @@ def test_a_parquet_period_is_a_date(tmp_path, columns):
     pytest.importorskip("pyarrow")
     months = pd.PeriodIndex([None, *["2024-01", "2024-03", "2025-07"] * 13], freq="M")
     pd.DataFrame(columns).assign(month=months).to_parquet(path := tmp_path / "t.parquet")
-    table = read_table(path, "label")
-    assert not any("month" in name for name in table.features)
-    assert any("dates" in note and "'month'" in note for note in table.notes)
+    # Here, writing the file has taught Arrow pandas' types. A new process has not met them.
+    command = [sys.executable, "-m", "cantelli", "audit", path, "--label", "label", "--json"]
+    result = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    assert not any("month" in name for name in result["features"])
+    assert any("dates" in note and "'month'" in note for note in result["notes"])
 
 
 @pytest.mark.parametrize("name", [None, "minutes"])

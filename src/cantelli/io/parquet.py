@@ -1,7 +1,7 @@
 """The cells of a Parquet file, a batch at a time."""
 
 from collections.abc import Collection, Generator, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import IO, Any
 
 import numpy as np
@@ -55,17 +55,13 @@ class Parquet:
                 line += len(batch)
 
     def _plain(self, table: Any, name: str) -> Any:
-        """The column, in a type that NumPy takes for what it is."""
+        """The column, with periods as dates, and with no values if it is nested."""
         column = table[name]
-        if pyarrow.types.is_dictionary(column.type):
-            column = column.cast(column.type.value_type)
-        if name in self._periods:  # stored as a count of months or the like
+        # Until pandas has registered its types with Arrow, a period comes as a plain integer.
+        if name in self._periods:
             return self._periods[name].__from_arrow__(column).to_timestamp()
         if pyarrow.types.is_nested(getattr(column.type, "storage_type", column.type)):
             return pyarrow.nulls(len(column), pyarrow.float64())
-        if pyarrow.types.is_time(column.type) or "binary" in str(column.type):
-            with suppress(pyarrow.ArrowInvalid):  # bytes that are not text, such as a hash
-                return column.cast(pyarrow.string())
         return column
 
     @contextmanager
