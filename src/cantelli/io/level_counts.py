@@ -17,6 +17,9 @@ _LEAST_SCREEN_ROWS = 32
 _SCREEN_CELLS = 1 << 21
 # The values in a sample of this size are counted over all rows. A shorter table is counted exactly.
 _SAMPLE_ROWS = 4096
+# Multiplicative hashing, by 2**64 over the golden ratio, to many more slots than there are levels.
+_HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
+_HASH_BITS = 16
 
 
 @dataclass(eq=False)
@@ -61,9 +64,14 @@ class LevelCounts:
         self.missing += np.bincount(classes[np.isnan(values)], minlength=len(self.missing))
         if not len(self.levels):
             return
-        places = self.levels[:-1].searchsorted(values)
-        rows = np.flatnonzero(self.levels[places] == values)
-        places = places[rows]
+        # Most rows of a long table are of no sampled level. A hash spares them the search.
+        taken = np.zeros(1 << _HASH_BITS, bool)
+        taken[_slots(self.levels)] = True
+        rows = np.flatnonzero(taken[_slots(values)])
+        places = self.levels[:-1].searchsorted(values[rows])
+        matches = self.levels[places] == values[rows]
+        rows = rows[matches]
+        places = places[matches]
         np.add.at(self.counts.reshape(-1), places * len(self.missing) + classes[rows], 1)
         np.minimum.at(self.first, places, start + rows)
         np.maximum.at(self.last, places, start + rows)
@@ -98,7 +106,7 @@ def count_levels(
     start = 0
     for values, classes in passes():
         for column, counts in found.items():
-            counts.add(np.ascontiguousarray(values[:, column]), classes, start)
+            counts.add(values[:, column], classes, start)
         start += len(classes)
     return found
 
@@ -112,6 +120,11 @@ def may_be_codes(values: Floats, classes: Integers) -> Flags:
     other_class = np.diff(classes[order], axis=0) != 0
     whole[whole] = ~(same_value & other_class).any(axis=0)
     return whole
+
+
+def _slots(values: Floats) -> Integers:
+    bits = (values + 0.0).view(np.uint64)  # the sum turns -0.0 into 0.0
+    return ((bits * _HASH_FACTOR) >> np.uint64(64 - _HASH_BITS)).astype(np.intp)
 
 
 def _constant_in_each_class(values: Floats, classes: Integers) -> Flags:
