@@ -58,7 +58,9 @@ def test_names():
     subjects = "subject subject# Subject_No. patient PatientID patientid USUBJID participant ID"
     assert all(map(names_subjects, [*subjects.split(), "user_id", "customer", "id_patient"]))
     others = "patient_age subject_weight num_patients inpatient valid product_id student family"
-    assert not any(map(names_subjects, [*others.split(), "customer type", "user rating", ""]))
+    assert not any(
+        map(names_subjects, [*others.split(), "customer type", "user rating", "childNum", ""])
+    )
 
 
 @pytest.mark.parametrize(

@@ -280,6 +280,7 @@ def test_missing_cells(read, marker):
         ([7, "", 7.0, 7] * 5, "constant"),
         (["north"] * 20, "constant"),
         (["", "NA"] * 10, "empty"),
+        (["0_no"] * 30 + ["1_yes"], "constant but for"),
         ([f"P{row}" for row in range(300)], "text without"),
         (
             [""] * 30 + ["ok"] * 30 + ["tube was dropped", "sent in late", "not enough blood"],
@@ -287,7 +288,7 @@ def test_missing_cells(read, marker):
         ),
         ([row * 7919 % 12_000 for row in range(12_000)], "identifiers"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_columns_that_are_left_out(read, cells, reason):
     table = read(column(cells))

@@ -132,6 +132,8 @@ def lay_out(
     if strict and prose:
         raise InputError(f"{listed(prose)} can't be a feature: it is {reason}.")
     leave_out(prose, reason, origin.advice(f" --features takes up to {MOST_CHOSEN_LEVELS:,}."))
+    single = [column for column, (values, _) in levels.items() if len(values) == 1]
+    leave_out(single, f"constant but for under {_LEAST_NAMED_ROWS} rows")
 
     if not contents.chosen:
         counting = np.compress(stats.counting(), contents.numeric).tolist()
@@ -187,7 +189,7 @@ def levels_of(
 
     values, places, remedy = _without_rare_names(values, sizes, rare, chosen=contents.chosen)
     if len(values) < 2:
-        return None
+        return values, np.zeros_like(indices)
     # For its note on the spellings, which must not quote a rare level either.
     named = ~rare[indices]
     fold([*compress(spellings.numbers, named)], compress(spellings.counts, named), name, notes)
@@ -203,14 +205,12 @@ def _without_rare_names(
     common = list(compress(values, ~rare))
     places = np.cumsum(~rare) - 1
     # So few rows would make a feature that is constant in a class by chance, which misleads QDA.
-    if sizes[rare].sum() < _LEAST_NAMED_ROWS and len(common) > 1:
+    if sizes[rare].sum() < _LEAST_NAMED_ROWS and (len(common) > 1 or not chosen):
         places[rare] = places[sizes.argmax()]
         return common, places, "merged with the commonest level"
     if chosen:
         numbers = np.arange(np.count_nonzero(rare))
         places[rare] = len(common) + numbers
         return common + [f"(rare {each + 1})" for each in numbers], places, "numbered, not named"
-    if sizes[rare].sum() < _LEAST_NAMED_ROWS:
-        return common, places, "left out"
     places[rare] = len(common)
     return [*common, "(rare)"], places, "pooled as '(rare)'"

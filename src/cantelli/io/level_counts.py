@@ -113,7 +113,7 @@ def count_levels(
 
 def may_be_codes(values: Floats, classes: Integers) -> Flags:
     """For each column, whether its values are whole, and none is found in two classes."""
-    whole: Flags = ~(np.floor(values) < values).any(axis=0)
+    whole: Flags = ~np.asarray((np.floor(values) < values).any(axis=0))
     order = values[:, whole].argsort(axis=0)
     ordered = np.take_along_axis(values[:, whole], order, axis=0)
     same_value = ordered[1:] == ordered[:-1]

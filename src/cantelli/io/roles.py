@@ -121,7 +121,9 @@ def classify(
     """Judge each column by its counts. ``grouped`` says that the subjects are known already."""
     threshold = np.log(_FALSE_MATCH / len(names))
 
-    named, coded, recoded = [], [], []
+    named: list[int] = []
+    coded: list[int] = []
+    recoded: list[int] = []
     for column, counts in found.items():
         if _holds_subjects(names[column], counts, column in words):
             named.append(column)
@@ -209,7 +211,7 @@ def _is_code(counts: LevelCounts, is_text: bool) -> bool:
     classes = counts.counts[recurs].argmax(axis=1)
     shares = np.bincount(classes) / len(classes)
     changes = np.count_nonzero(np.diff(classes))
-    changes_if_random = len(classes) * (1 - shares @ shares)
+    changes_if_random = len(classes) * float(1 - shares @ shares)
     mixes_classes = changes > max(changes_if_random / 2, len(counts.missing))
     in_blocks = np.mean((counts.last - counts.first + 1 == sizes)[recurs]) >= _NEARLY_ALL
     equal_sizes = np.unique_counts(sizes).counts.max() >= _NEARLY_ALL * len(sizes)

@@ -15,6 +15,7 @@ _OTHER_NOUNS = (
 _SUFFIXES = "id|identifier|uuid|number|num|nbr|no|nr|code|key|name"
 _NOUN = re.compile(_NOUNS)
 _CODE = re.compile(
+    r"(?!child ?n(?:um|o|r))"  # a child's number is its birth order
     rf"(?:.* )?(?:{_NOUNS}|{_OTHER_NOUNS}) ?(?:{_SUFFIXES})"
     rf"|id ?(?:{_NOUNS}|{_OTHER_NOUNS})"
     r"|id|pid|mrn|usubjid"
