@@ -3,10 +3,10 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from cantelli.audits.copies import join_copies
 from scipy import stats
 
 import cantelli as ct
-from cantelli.audits.copies import join_copies
 from cantelli.audits.folds import assign_folds
 from tests import problems
 

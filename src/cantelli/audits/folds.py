@@ -10,12 +10,19 @@ from cantelli.model.errors import InputError, counted
 FOLDS = 5
 
 
-def assign_folds(codes: Integers, groups: Integers, rng: np.random.Generator) -> Integers:
+def assign_folds(
+    codes: Integers, groups: Integers, blocks: int, rng: np.random.Generator
+) -> Integers:
     """Deal the groups out at random, so that every fold gets its share of each class.
 
     Groups that hold the same classes go round the folds, from where those are scarcest. If
     groups span three or more classes, an even deal need not exist, and a fold may lack a class.
+
+    If the groups are so many ``blocks`` of consecutive rows, neighbours share a fold instead, so
+    that few rows lie beside one that was trained on.
     """
+    if blocks:
+        return groups * FOLDS // blocks
     classes = codes.max() + 1
     cells = np.sort(groups * classes + codes)
     owners, held = np.divmod(cells[np.diff(cells, prepend=-1) > 0], classes)
@@ -42,14 +49,14 @@ def assign_folds(codes: Integers, groups: Integers, rng: np.random.Generator) ->
 
 
 def require_groups(
-    labels: Sequence[Hashable], codes: Integers, groups: Integers, kind: str
+    labels: Sequence[Hashable], codes: Integers, groups: Integers, kind: str, why: str = ""
 ) -> None:
     for code, label in enumerate(labels):
         count = np.count_nonzero(np.bincount(groups[codes == code]))
         if count < FOLDS:
             raise InputError(
                 f"class {label!r} has only {counted(int(count), kind)}, too few to "
-                f"cross-fit: each class needs at least {FOLDS}."
+                f"cross-fit: each class needs at least {FOLDS}. {why}".rstrip()
             )
 
 

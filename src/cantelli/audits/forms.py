@@ -32,7 +32,6 @@ class Heights:
     """The values of a certificate. Their mean is an upper bound as it stands."""
 
     order = 1
-    least_inflation = 1.0
 
     def phantoms(self, means: Floats, tails: Tails) -> Floats:
         """The value of each class's pseudo-observation, which is at least that of an error.
@@ -62,8 +61,6 @@ class Margins:
     shape: "Shape | None" = None
     edges: Floats | float = 0.0
     support: tuple[Floats | float, Floats | float] | None = None
-
-    least_inflation = 1.0
 
     def spread(self, means: Floats) -> tuple[Floats, Floats]:
         """Each mean's distance above the edge, and the variance."""

@@ -3,7 +3,7 @@
 import contextlib
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -83,12 +83,12 @@ class Sample:
         """The error of always picking the commonest class."""
         return float(guessing_error(self.priors))
 
-    @property
-    def guessing_limit(self) -> float:
+    def guessing_limit(self, size: float) -> float:
+        """``size`` is the effective size for the class shares."""
         if not self.priors_from_counts:
             return self.guessing
         classes = len(self.priors)
-        limit = share_limit(self.guessing, self.units.sizes[-1], self.confidence, classes)
+        limit = share_limit(self.guessing, size, self.confidence, classes)
         return min(limit, 1 - 1 / classes)
 
 
@@ -111,9 +111,6 @@ def dealt(
     generator = np.random.default_rng(seed)
     with tempfile.SpooledTemporaryFile(_IN_MEMORY) as file:
         is_long = size > min(MOST_LISTED, _MOST_CELLS // len(labels))
-        units = (
-            hashed_units(seen or table, file, generator) if is_long else listed_units(seen or table)
-        )
-        units = replace(units, table=table)
-        folds = assign_folds(units.codes, units.owners, generator)
+        units = hashed_units(table, seen, file, generator) if is_long else listed_units(table, seen)
+        folds = assign_folds(units.codes, units.owners, units.blocks, generator)
         yield Sample(units, folds, weights, priors is None, float(confidence), seed, generator)

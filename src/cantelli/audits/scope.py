@@ -1,7 +1,7 @@
 """Which jobs an audit takes, and how it reads them. All others are refused before any work."""
 
 import numbers
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from cantelli.audits.folds import FOLDS
 from cantelli.model.arrays import Integers
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.labels import require_classes
-from cantelli.model.table import Block, Table, batches
+from cantelli.model.table import Table
 
 MOST_CLASSES = 100
 # Each fold holds several d x d matrices a class, and decomposes two for each class and rival.
@@ -18,7 +18,6 @@ MOST_FEATURES = 5000
 MOST_WIDE_CELLS = 2 * 10**8
 # Up to this width, d x d matrices cost little, and each class keeps its own variances.
 _NARROW = 250
-_BATCH_CELLS, _BATCH_ROWS = 2**20, 2**17
 # So few rare labels are more likely misspelt than a sign of the wrong column.
 _STRAYS = 3
 
@@ -54,12 +53,6 @@ def require_size(rows: int, width: int, classes: int) -> None:
 def is_wide(table: Table) -> bool:
     """Whether rules are better fitted in the span of the training rows."""
     return len(table.features) > max(int(table.counts.sum()), _NARROW)
-
-
-def read(table: Table) -> Iterator[Block]:
-    """One pass, in batches that repay the work on a d x d matrix for each class."""
-    width = len(table.features)
-    return batches(table, max(min(_BATCH_CELLS // width, _BATCH_ROWS), len(table.labels) * width))
 
 
 def as_seed(rng: object) -> int:

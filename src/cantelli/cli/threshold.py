@@ -5,10 +5,10 @@ from functools import partial
 from pathlib import Path
 
 import cantelli as ct
-from cantelli.cli.options import Decimal, Json, Numbers, Several, parse_label, refuse_unused
+from cantelli.cli.options import Decimal, Flag, Json, Numbers, Several, parse_label, refuse_unused
 from cantelli.cli.output import show
 from cantelli.cli.sides import one_or_two_classes, pooled_classes
-from cantelli.cli.typed import typed_table
+from cantelli.cli.typed import Printed, typed_table
 from cantelli.decisions.alarms import Direction, alarms_from_moments, alarms_from_scores
 from cantelli.decisions.scores import Detector, Score, fitted_score, given_score
 from cantelli.io.moments_file import is_moments_file
@@ -24,12 +24,15 @@ def threshold(
     rate: float,
     score: str | None = None,
     label: str | None = None,
+    group: str | None = None,
+    independent: Flag = False,
+    no_header: Flag = False,
     positive: str | None = None,
     negative: str | None = None,
     direction: Direction | None = None,
-    mean: Numbers = None,
-    sd: Numbers = None,
-    se: Numbers = None,
+    mean: Printed = None,
+    sd: Printed = None,
+    se: Printed = None,
     n: Numbers = None,
     labels: Several = None,
     detector: Detector | None = None,
@@ -58,6 +61,12 @@ def threshold(
         The column that holds the score, or one feature of a moments file.
     label
         The column that holds the class. Without it, every row is negative.
+    group
+        A column, such as the patient, whose rows are not independent of each other.
+    independent
+        Assert that every row is a draw of its own: seek no subjects, runs or copies.
+    no_header
+        The first row is data. Columns are then named by their numbers, from 1.
     positive
         The class to detect. In a table, the other classes are negative; of two sets of moments,
         the second is positive by default.
@@ -68,6 +77,7 @@ def threshold(
         of two classes, the positive one's side.
     mean
         The mean score of the negative class, and perhaps of the positive one, in place of a file.
+        Type every digit that is known, here and in the spreads: limits take 5 for 4.5 to 5.5.
     sd
         The standard deviation of each class.
     se
@@ -98,15 +108,16 @@ def threshold(
     )
     typed = {"mean": mean, "sd": sd, "se": se, "n": n, "labels": labels}
     formulas = {"detector": detector, "linear": linear, "quadratic": quadratic}
-    columns = {"label": label, "decimal": decimal, "sheet": sheet}
+    columns = {"label": label, "group": group, "decimal": decimal, "sheet": sheet}
+    flags = {"independent": independent or None, "no_header": no_header or None}
     notes: list[str] = []
     if file is None:
-        refuse_unused("without a FILE", score=score, **formulas, **columns)
+        refuse_unused("without a FILE", score=score, **formulas, **columns, **flags)
         table = typed_table(mean, sd, se, n, labels)
         named = one_or_two_classes(table.labels, negative, positive)
         alarms = from_moments(Score(""), table.value, {each: table.moments(each) for each in named})
     elif is_moments_file(file):
-        refuse_unused("with a moments file", **typed, **columns)
+        refuse_unused("with a moments file", **typed, **columns, **flags)
         classes = ct.read_moments(file)
         named = one_or_two_classes(classes.labels, negative, positive)
         chosen = {each: classes[each] for each in named}
@@ -123,13 +134,23 @@ def threshold(
             refuse_unused("without --label", positive=positive, negative=negative)
         from cantelli.io.scores import read_scores  # pandas is slow to load
 
-        found, notes = read_scores(file, score, label, decimal=decimal, sheet=sheet)
-        sides = pooled_classes(list(found), negative, positive) if label else ((), ())
+        rows = read_scores(
+            file,
+            score,
+            label,
+            group=group,
+            independent=independent,
+            header=not no_header,
+            decimal=decimal,
+            sheet=sheet,
+        )
+        sides = pooled_classes(rows.labels, negative, positive) if label else ((), ())
+        notes += rows.notes
         notes += [f"These classes were pooled: {quoted(each)}." for each in sides if len(each) > 1]
         alarms = alarms_from_scores(
-            score, found, *sides, rate=rate, confidence=confidence, direction=direction
+            rows, *sides, rate=rate, confidence=confidence, direction=direction
         )
-    show(alarms.to_dict, alarms.__repr__, notes, as_json=as_json)
+    show(alarms.to_dict, alarms.__repr__, [*notes, *alarms.notes], as_json=as_json)
 
 
 def _score(

@@ -1,6 +1,7 @@
 """Thresholds for a false-alarm rate, side by side, with what each detects."""
 
-from collections.abc import Hashable, Mapping
+import math
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -9,8 +10,8 @@ import numpy as np
 from cantelli.bounds.probability import region_bound
 from cantelli.bounds.region import region_limit
 from cantelli.decisions.figures import Figure, plain_name
-from cantelli.decisions.order_statistic import order_statistic_threshold, rows_needed
-from cantelli.decisions.scores import Score
+from cantelli.decisions.order_statistic import effective_sizes, order_statistic, rows_needed
+from cantelli.decisions.scores import Score, as_one_feature
 from cantelli.decisions.threshold import guaranteed_threshold
 from cantelli.gaussian.probability import region_probability
 from cantelli.gaussian.threshold import gaussian_mean_and_sd, gaussian_threshold
@@ -18,9 +19,10 @@ from cantelli.limits.binomial import clopper_pearson
 from cantelli.model.arrays import Floats, binary_scale
 from cantelli.model.errors import InputError
 from cantelli.model.moments import Moments
-from cantelli.model.published import Published
 from cantelli.model.quadratic import Quadratic
 from cantelli.model.region import Region
+from cantelli.model.sample_summary import score_moments
+from cantelli.model.table import ArrayTable, Block
 
 FORMAT = "cantelli.threshold/1"
 # A threshold that moves by this share of a deviation keeps its figures as they are shown.
@@ -54,7 +56,8 @@ class Side(NamedTuple):
 class Alarms:
     """An alarm is a score strictly ``direction`` the threshold. The best founded comes first.
 
-    A threshold that needs more rows than there are is left out.
+    A threshold that needs more rows than there are is left out. The negative rows are worth
+    ``effective_rows`` independent ones, and the ``notes`` say why if that is fewer.
     """
 
     score: Score
@@ -65,6 +68,8 @@ class Alarms:
     negative: Side
     positive: Side | None
     thresholds: tuple[Alarm, ...]
+    effective_rows: float | None
+    notes: tuple[str, ...] = ()
 
     @property
     def rows_needed(self) -> int:
@@ -73,7 +78,7 @@ class Alarms:
     @property
     def least_rate(self) -> float | None:
         """The lowest rate that the negative rows can vouch for."""
-        count = self.negative.rows
+        count = self.effective_rows
         return None if count is None else clopper_pearson(0, count, self.confidence)
 
     def to_dict(self) -> dict[str, Any]:
@@ -93,6 +98,7 @@ class Alarms:
             "confidence": self.confidence,
             "negative": side(self.negative),
             "positive": None if self.positive is None else side(self.positive),
+            "effective_rows": self.effective_rows,
             "rows_needed": self.rows_needed,
             "least_rate": self.least_rate,
             "thresholds": [
@@ -113,8 +119,7 @@ class Alarms:
 
 
 def alarms_from_scores(
-    name: str,
-    scores: Mapping[Hashable, Floats],
+    table: ArrayTable,
     negative: tuple[Hashable, ...],
     positive: tuple[Hashable, ...],
     *,
@@ -122,28 +127,44 @@ def alarms_from_scores(
     confidence: float,
     direction: Direction | None,
 ) -> Alarms:
-    """``negative`` and ``positive`` list classes of ``scores``. With neither, all are negative."""
-    negatives = np.concatenate([scores[label] for label in negative or scores])
-    positives = np.concatenate([scores[label] for label in positive]) if positive else None
-    needed, count = rows_needed(rate, confidence=confidence), len(negatives)
+    """``negative`` and ``positive`` list the table's classes. With neither, all are negative."""
+    (name,) = table.features
+    negatives = _rows_of(table, negative or table.labels)
+    count = len(negatives.codes)
     if count < 2:
         raise InputError(f"a threshold needs at least 2 negative scores; got {count}.")
+    sign = -1.0 if direction == "below" else 1.0
+    quiet = sign * negatives.rows[:, 0]
+    loud = sign * _rows_of(table, positive).rows[:, 0] if positive else None
     # The order statistic is exact only if its side was not chosen by looking at the scores.
-    if direction is None and positives is not None and np.median(positives) < np.median(negatives):
+    if direction is None and loud is not None and _median(loud) < _median(quiet):
         raise InputError(
             f"the positive class has the lower median of {name!r}. If low scores mean positive, "
             "pass --direction below; otherwise pass --direction above."
         )
-    sign = -1.0 if direction == "below" else 1.0
-    quiet, loud = sign * negatives, None if positives is None else sign * positives
-    unit = binary_scale(float(np.abs(quiet).max()))
-    moments = Moments(np.mean(quiet / unit), np.var(quiet / unit, ddof=1), count=count)
-    q = Quadratic(None, unit, 0)
-    found = _moment_thresholds(q, moments, rate, confidence)
-    if count >= needed:
-        exact = order_statistic_threshold(quiet, rate, confidence=confidence)
-        found = {"order_statistic": exact, **found}
-    leeway = _LEEWAY * gaussian_mean_and_sd(q, moments)[1]
+
+    codes = np.unique_inverse(negatives.codes).inverse_indices
+    size, moments_size, notes = effective_sizes(
+        quiet, codes, negatives.groups, rate, confidence, independent=table.independent
+    )
+    found: dict[Method, float] = {}
+    needed = rows_needed(rate, confidence=confidence)
+    if size >= needed and math.isfinite(exact := order_statistic(quiet, size, rate, confidence)):
+        found["order_statistic"] = exact
+    leeway = 0.0
+    if np.isfinite(quiet).all():
+        unit = binary_scale(float(np.abs(quiet).max()))
+        moments = score_moments(quiet, unit, max(int(moments_size), 2))
+        q = Quadratic(None, unit, 0)
+        found |= _moment_thresholds(q, moments, rate, confidence)
+        leeway = _LEEWAY * gaussian_mean_and_sd(q, moments)[1]
+    elif found:
+        notes += ("Some negative scores are infinite, so there is no threshold from moments.",)
+    else:
+        raise InputError(
+            f"some negative scores of {name!r} are infinite, so they have no moments, and too few "
+            f"are finite for an order statistic. It takes at least {needed} independent rows."
+        )
 
     def alarm(method: Method, threshold: float) -> Alarm:
         above = [each[each > threshold] for each in (quiet, loud) if each is not None]
@@ -160,7 +181,20 @@ def alarms_from_scores(
         negative=Side(negative, count),
         positive=None if loud is None else Side(positive, len(loud)),
         thresholds=tuple(alarm(*each) for each in found.items()),
+        effective_rows=size,
+        notes=notes,
     )
+
+
+def _rows_of(table: ArrayTable, labels: tuple[Hashable, ...]) -> Block:
+    """The rows of these classes, in the table's order."""
+    is_chosen = np.array([label in labels for label in table.labels])
+    return table.block.part(np.flatnonzero(is_chosen[table.block.codes]))
+
+
+def _median(scores: Floats) -> float:
+    """A score itself, since two infinite ones have no midpoint."""
+    return float(np.quantile(scores, 0.5, method="lower"))
 
 
 def alarms_from_moments(
@@ -175,11 +209,7 @@ def alarms_from_moments(
     """``classes`` has the negative class and perhaps, after it, the positive one."""
     spreads = [gaussian_mean_and_sd(q, each) for each in classes.values()]
     if q.A is None and not score.fitted:
-        # Such a score is one feature, which needs fewer rows and has tighter limits.
-        means, sds = np.transpose(spreads)[..., None]
-        counts = np.array([[each.count] for each in classes.values() if each.count])
-        line = Published(tuple(classes), None, means, sds, counts if counts.size else None)
-        q, classes = Quadratic(None, line.unit, 0), {each: line.moments(each) for each in classes}
+        q, classes = as_one_feature(q, classes)
     for each in classes.values():
         each.require_enough_rows()
     quiet, *loud = classes.values()
@@ -210,6 +240,7 @@ def alarms_from_moments(
         negative=sides[0],
         positive=sides[1] if loud else None,
         thresholds=tuple(alarm(*each) for each in found.items()),
+        effective_rows=quiet.count,
     )
 
 

@@ -14,10 +14,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from cantelli.audits.folds import FOLDS
-from cantelli.estimator.duels import Duels, Goal, fit_duels, vote
+from cantelli.audits.units import TREATMENT
+from cantelli.estimator.duels import Duels, Goal, fit_duels, pairs_of, vote
 from cantelli.estimator.held_out import Evidence, Limits, judge
-from cantelli.estimator.training import NEVER_OUT, Rows, deal, trainings
+from cantelli.estimator.training import NEVER_OUT, Rows, deal, trainings, without_subjects
 from cantelli.limits.binomial import check_confidence
+from cantelli.limits.units.clusters import clusters_of
 from cantelli.model.arrays import Flags, Floats, Integers
 from cantelli.model.checked import as_floats, float_or_nan
 from cantelli.model.drift import half_space_margin
@@ -50,6 +52,9 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         How far each covariance moves towards a diagonal one. 0 is the textbook machine.
     class_weight : mapping by label, or "balanced", optional
         What an error in each class costs. "largest" is balanced as it is.
+    independent : bool
+        Assert that every row is a draw of its own. By default, rows are kept together where a
+        column names their subject, where they are copies, or where their order shows runs.
     confidence : float
         The level of the limits.
     random_state : int, RandomState or None
@@ -68,6 +73,8 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     priors_ : (classes,) array
         The classes' shares of all the weight, by which their errors are totalled.
     positive_ : label, or None without ``false_alarm_rate``
+    notes_ : tuple of str
+        Which rows were kept together, and which columns were ignored as identifiers of subjects.
 
     Examples
     --------
@@ -85,6 +92,7 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         positive: Hashable | None = None,
         shrinkage: Literal["auto"] | float = "auto",
         class_weight: Mapping[Any, float] | Literal["balanced"] | None = None,
+        independent: bool = False,
         confidence: float = 0.95,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
@@ -93,6 +101,7 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.positive = positive
         self.shrinkage = shrinkage
         self.class_weight = class_weight
+        self.independent = independent
         self.confidence = confidence
         self.random_state = random_state
 
@@ -106,7 +115,7 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Fit the rule, and cross-fit its worst case.
 
         Whole-number weights count as repeats of a row, and others as its importance. Rows with
-        the same value in ``groups`` share a fold, as do copied rows.
+        the same value in ``groups`` share a fold.
         """
         self.__dict__.pop("_limits", None)  # a fit that fails leaves the model unfitted
         rate = checked_goal(self.objective, self.false_alarm_rate, self.positive)
@@ -114,24 +123,33 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_confidence(self.confidence)
         with _as_input_error():
             rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
-            rows, shares, owners = self._read(X, y, sample_weight, groups)
+            rows, shares, keys = self._read(X, y, sample_weight, groups)
             costs = self._costs(shares)
         goal, self.priors_ = self._goal(rate, costs, shares), costs * shares / (costs @ shares)
 
         with named_features(column_names(X)):
-            folds, owners = deal(rows, owners, rng)
+            notes: list[str] = []
+            if not self.independent:
+                rows, keys = without_subjects(rows, column_names(X), keys, notes)
+            clusters = clusters_of(rows.X, rows.codes, keys, independent=self.independent)
+            folds = deal(rows, clusters, rng)
             used = np.flatnonzero(np.bincount(folds)[:FOLDS]).tolist()
             duels = fit_duels(list(trainings(rows, folds, [None, *used], shrinkage)), goal)
         self.coef_, self.intercept_ = duels[0].hyperplanes()
         fitted = dict(zip(used, duels[1:], strict=True))
         weights = np.ones(len(folds)) if rows.weights is None else rows.weights
         values = judge(rows, folds, fitted)
-        evidence = Evidence(values, rows.codes, owners, weights, self.priors_, self.confidence, rng)
+        evidence = Evidence(
+            values, rows.codes, clusters.owners, weights, self.priors_, self.confidence, rng
+        )
         if rate is not None:
             evidence = self._set_detector(rate, goal.quiet, evidence, folds, fitted)
         self.positive_ = None if rate is None else self.classes_[1 - goal.quiet]
         self.class_errors_ = evidence.errors()
         self.worst_case_error_ = min(float(self.priors_ @ self.class_errors_), 1.0)
+        self.notes_ = (*notes, *clusters.notes(TREATMENT))
+        if rate is None:
+            self._warn_if_constant()
         self._limits = Limits(evidence)
         return self
 
@@ -165,6 +183,11 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         scores = self.decision_function(X)
         return self.classes_.take(scores > 0 if scores.ndim == 1 else scores.argmax(axis=1))
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A stored model may be older than these attributes.
+        defaults = {"independent": False} | ({"notes_": ()} if "_limits" in state else {})
+        super().__setstate__(defaults | state)
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_limits")
 
@@ -183,7 +206,7 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _read(
         self, X: Any, y: Any, sample_weight: ArrayLike | None, groups: ArrayLike | None
-    ) -> tuple[Rows, Floats, Integers]:
+    ) -> tuple[Rows, Floats, Integers | None]:
         """The rows that have weight, each class's weight, and each row's group."""
         X, y = validate_data(self, X, y, dtype=np.float64)
         weights = None if sample_weight is None else _as_weights(sample_weight, len(y))
@@ -197,8 +220,8 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_: NDArray[Any] = np.array(labels, y.dtype)
         rows = Rows(X, codes, None if weights is None else _as_rows_worth(weights, codes))
         rows.require_room(len(labels))
-        owners = np.arange(len(y)) if groups is None else encode(groups, len(y), "groups")[1]
-        return rows, np.bincount(codes, weights).astype(np.float64), owners
+        keys = None if groups is None else encode(groups, len(y), "groups")[1]
+        return rows, np.bincount(codes, weights).astype(np.float64), keys
 
     def _costs(self, shares: Floats) -> Floats:
         if self.class_weight is None:
@@ -222,6 +245,20 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if self.objective == "total":
             return Goal(costs * shares, True)
         return Goal(np.ones(len(costs)) if self.class_weight == "balanced" else costs, False)
+
+    def _warn_if_constant(self) -> None:
+        constant = np.flatnonzero(~self.coef_.any(axis=1))
+        if not len(constant):
+            return
+        loser, winner = self.classes_[pairs_of(len(self.classes_))[:, constant[0]]].tolist()
+        if self.intercept_[constant[0]] < 0:
+            loser, winner = winner, loser
+        warnings.warn(
+            f"this model always picks {winner!r} over {loser!r}, whatever the features: the two "
+            "overlap so much that no hyperplane has a better worst case. The default objective "
+            "and class_weight give a hyperplane wherever the means differ.",
+            stacklevel=3,
+        )
 
     def _set_detector(
         self, rate: float, quiet: int, evidence: Evidence, folds: Integers, fitted: dict[int, Duels]

@@ -17,6 +17,7 @@ from cantelli.decisions.search import last_safe
 from cantelli.estimator.duels import Duels, duels_of
 from cantelli.estimator.training import Rows
 from cantelli.limits.bootstrap import MOST_INFLATION, Draws, phantom_bootstrap, upper_percentile
+from cantelli.limits.units.design import Design
 from cantelli.model.arrays import Floats, Integers
 from cantelli.rules.hyperplane import CLEARANCE
 from cantelli.solvers.ellipsoid import ellipsoids
@@ -68,12 +69,12 @@ class Evidence:
 
     def limits(self) -> tuple[float, Floats]:
         """The upper limits on the total, and on each class's worst case."""
-        ledger, draws = self._shifted, self._draws
-        worst = ledger.form.worst(draws.means(ledger.phantoms))
-        shares = draws.shares * (self.priors / draws.shares[0])
-        total, *per_class = (
+        ledger = self._shifted
+        draws, phantom_rows, priors = self._draws
+        worst = ledger.form.worst(draws.means(ledger.phantoms, phantom_rows))
+        *per_class, total = (
             min(upper_percentile(values, self.confidence, MOST_INFLATION), 1.0)
-            for values in (np.vecdot(worst, shares) / shares.sum(axis=1), *worst.T)
+            for values in (*worst.T, np.vecdot(worst, priors))
         )
         return total, np.array(per_class)
 
@@ -105,15 +106,24 @@ class Evidence:
         return self._ledger.under(Margins(edges=edges)) if self.shift else self._ledger
 
     @cached_property
-    def _draws(self) -> Draws:
-        codes, groups, weights = self.codes, self.groups, self.weights
-        # A phantom weighs as much as the group that a typical row is in.
-        cells = np.unique_inverse(groups * len(self.priors) + codes).inverse_indices
-        masses = np.bincount(codes, weights * np.bincount(cells, weights)[cells])
-        typical = masses / np.bincount(codes, weights)
-        return phantom_bootstrap(
-            self._ledger.sums, codes, groups, weights, typical, self.confidence, self.rng
+    def _design(self) -> Design:
+        return Design.of_rows(self.codes, self.groups)
+
+    @cached_property
+    def _draws(self) -> tuple[Draws, Floats, Floats]:
+        """The bootstrap, the weight of each class's phantom, and the draws of the priors."""
+        codes, weights, confidence = self.codes, self.weights, self.confidence
+        draws = phantom_bootstrap(
+            self._ledger.sums, codes, self.groups, weights, confidence, self.rng
         )
+        # A phantom weighs as much as the typical rows that one independent row is worth.
+        totals = np.bincount(codes, weights)
+        typical = np.bincount(codes, weights**2) / totals
+        effects = self._design.effects(self.values, confidence)
+        sizes = totals / typical / self._design.share_effect(effects, confidence)
+        priors = draws.class_shares(sizes, self.rng)
+        priors *= self.priors / priors[0]
+        return draws, typical * effects, priors / priors.sum(axis=1, keepdims=True)
 
 
 class Limits:

@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cantelli.audits.copies import join_copies
 from cantelli.audits.folds import FOLDS, assign_folds
+from cantelli.io.roles import SUBJECTS, Candidates, find_roles
+from cantelli.limits.units.clusters import Clusters
 from cantelli.model.arrays import Floats, Integers
-from cantelli.model.errors import InputError
+from cantelli.model.errors import InputError, quoted
+from cantelli.model.subjects import names_subjects
 from cantelli.model.tally import Tally, tally_classes
 from cantelli.rules.noise import mean_noise
 from cantelli.rules.shrinkage import Shrunk, shrunk
@@ -65,20 +67,40 @@ class Training(NamedTuple):
         return normals * self.axes if self.axes.ndim == 1 else normals @ self.axes.T
 
 
-def deal(rows: Rows, groups: Integers, rng: np.random.Generator) -> tuple[Integers, Integers]:
-    """The fold of each row, and groups in which copies are together.
+def without_subjects(
+    rows: Rows, names: Sequence[str] | None, groups: Integers | None, notes: list[str]
+) -> tuple[Rows, Integers | None]:
+    """Blank the columns that name subjects. The coarsest groups the rows, unless ``groups`` do."""
+    named = {column: name for column, name in enumerate(names or ()) if names_subjects(name)}
+    candidates = Candidates(lambda: [(rows.X, rows.codes)], named)
+    counts = np.bincount(rows.codes)
+    columns = find_roles(candidates, (), counts, may_group=False, is_file=False).subjects
+    if not columns:
+        return rows, groups
+    notes.append(f"Ignored as {SUBJECTS}: {quoted(named[column] for column in columns)}.")
+    levels = [np.unique_inverse(rows.X[:, column]).inverse_indices for column in columns]
+    coarsest = min(levels, key=np.max)
+    if groups is None and coarsest.max() + 1 < len(coarsest):
+        groups = coarsest
+    blanked = rows.X.copy()
+    blanked[:, columns] = 0.0
+    return rows._replace(X=blanked), groups
+
+
+def deal(rows: Rows, clusters: Clusters, rng: np.random.Generator) -> Integers:
+    """The fold of each row.
 
     A class too small to cross-fit is never held out, and nor are the rest of its groups.
     """
-    groups = join_copies(rows.X, rows.codes, groups)[0]
-    folds, size = assign_folds(rows.codes, groups, rng), rows.codes.max() + 1
+    groups, size = clusters.owners, rows.codes.max() + 1
+    folds = assign_folds(rows.codes, groups, clusters.blocks, rng)
     spread = np.bincount(rows.codes * FOLDS + folds, minlength=size * FOLDS).reshape(size, FOLDS)
     tiny = np.count_nonzero(spread, axis=1) < 2
     for code in np.flatnonzero(~spread.all(axis=1)):
         tiny[code] |= len(np.unique(groups[rows.codes == code])) < FOLDS
     if tiny.any():
         folds[np.isin(groups, groups[tiny[rows.codes]])] = NEVER_OUT
-    return folds, groups
+    return folds
 
 
 def trainings(

@@ -30,18 +30,32 @@ class Draws(NamedTuple):
 
     Attributes
     ----------
-    real : what the real rows add to the mean of each column
-    phantom : the phantom's share of the class
-    shares : the class's share of the rows
+    real : the mean of each column over the real rows
+    masses : the weight of those rows
+    phantom : the weight of a phantom of one row
     """
 
     real: Floats
+    masses: Floats
     phantom: Floats
-    shares: Floats
 
-    def means(self, phantoms: Floats) -> Floats:
-        """The mean of each column, given the phantom row of each class."""
-        return self.real + self.phantom[..., None] * phantoms
+    def means(self, phantoms: Floats, rows: Floats, columns: slice = slice(None)) -> Floats:
+        """The means of some columns, with a phantom in each class that weighs so many ``rows``."""
+        weights = self.phantom * rows
+        shares = (weights / (self.masses + weights))[..., None]
+        means: Floats = (1 - shares) * self.real[..., columns] + shares * phantoms
+        return means
+
+    def class_shares(self, sizes: Floats, rng: np.random.Generator) -> Floats:
+        """Dirichlet draws of the classes' shares, from these effective counts.
+
+        Like an exact binomial limit, they lean one row away from the commonest class.
+        """
+        masses = rng.standard_gamma(sizes, self.phantom.shape)
+        masses[0] = sizes
+        masses += self.phantom * (np.arange(len(sizes)) != sizes.argmax())
+        shares: Floats = masses / masses.sum(axis=1, keepdims=True)
+        return shares
 
 
 def phantom_bootstrap(
@@ -49,14 +63,13 @@ def phantom_bootstrap(
     codes: Integers,
     groups: Integers,
     counts: Floats,
-    phantom_rows: Floats,
     confidence: float,
     rng: np.random.Generator,
 ) -> Draws:
     """Give every group, and each class's phantom, a flat Dirichlet weight.
 
     Each of the ``columns`` has a value for each entry, which is the sum of ``counts`` rows of
-    one class and group. A class's phantom weighs ``phantom_rows``.
+    one class and group.
     """
     totals = np.bincount(codes, counts)
     centers = np.array([np.bincount(codes, column) / totals for column in columns])
@@ -71,13 +84,8 @@ def phantom_bootstrap(
         sums[1:, own] += drawn.reshape(draws, *table.shape[1:])
 
     phantom = np.vstack([np.zeros(classes), rng.standard_exponential((draws, classes))])
-    phantom *= phantom_rows
-    masses = sums[..., -1] + phantom
-    # Like an exact binomial limit, the shares lean one row away from the commonest class.
-    shares = masses - phantom * (np.arange(classes) == totals.argmax())
-    phantom /= masses
-    real = centers.T * (1 - phantom[..., None]) + sums[..., :-1] / masses[..., None]
-    return Draws(real, phantom, shares / shares.sum(axis=1, keepdims=True))
+    masses = sums[..., -1]
+    return Draws(centers.T + sums[..., :-1] / masses[..., None], masses, phantom)
 
 
 def upper_percentile(values: Floats, confidence: float, inflation: float = 1.0) -> float:

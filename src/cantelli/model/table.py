@@ -12,6 +12,8 @@ from cantelli.model.arrays import Floats, Integers
 
 Keys: TypeAlias = NDArray[np.uint64]
 
+_BATCH_CELLS, _BATCH_ROWS = 2**20, 2**17
+
 
 class Block(NamedTuple):
     """Consecutive rows, with NaN for a missing number. Readers must not write to them.
@@ -66,22 +68,28 @@ class ArrayTable:
         yield self.block
 
 
+def read(table: Table) -> Iterator[Block]:
+    """One pass, in batches that repay the work on a d x d matrix for each class."""
+    width = len(table.features)
+    return batches(table, max(min(_BATCH_CELLS // width, _BATCH_ROWS), len(table.labels) * width))
+
+
 def batches(table: Table, size: int) -> Iterator[Block]:
     """The table cut every ``size`` rows, so that no result depends on how it was stored."""
     waiting: list[Block] = []
     room = size
     for block in table.blocks():
         while len(block.codes) >= room:
-            yield _joined([*waiting, block.part(slice(room))])
+            yield joined([*waiting, block.part(slice(room))])
             block, waiting, room = block.part(slice(room, None)), [], size
         if len(block.codes):
             waiting.append(block)
             room -= len(block.codes)
     if waiting:
-        yield _joined(waiting)
+        yield joined(waiting)
 
 
-def _joined(blocks: list[Block]) -> Block:
+def joined(blocks: list[Block]) -> Block:
     if len(blocks) == 1:
         return blocks[0]
     rows, codes, groups = zip(*blocks, strict=True)

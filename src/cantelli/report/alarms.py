@@ -37,6 +37,13 @@ def _lead(alarms: Alarms) -> str:
     best, rate, sure = alarms.thresholds[0], level(alarms.rate), level(alarms.confidence)
     advice = f"Raise an alarm if the score is {rule(alarms, best)}."
     count, least = alarms.negative.rows, alarms.least_rate
+    size = alarms.effective_rows or 0
+    worth = f", worth {int(size)} independent ones" if size < (count or 0) else ""
+    if best.method == "order_statistic" and worth:
+        return (
+            f"{advice} With approximately {sure} confidence, false alarms are then at most {rate}, "
+            f"if the score was not fitted to these rows. There are {count} negative ones{worth}."
+        )
     if best.method == "order_statistic":
         return (
             f"{advice} With {sure} confidence, false alarms are then at most {rate}, whatever "
@@ -54,14 +61,14 @@ def _lead(alarms: Alarms) -> str:
             f"{rate}, for any distribution with the population's moments."
         )
     caveat = "Those below take the sample's moments as exact, and may give more false alarms."
-    if count >= alarms.rows_needed:
+    if size >= alarms.rows_needed:
         return (
             f"The moments of {count} negative rows are too uncertain for a threshold with {sure} "
             f"confidence. The scores themselves would give an exact one. {caveat}"
         )
     return (
         f"An exact threshold for {rate} false alarms, with {sure} confidence, needs "
-        f"{alarms.rows_needed} negative rows. There are {count}, which can vouch for "
+        f"{alarms.rows_needed} negative rows. There are {count}{worth}, which can vouch for "
         f"{_share(least, up=True)} at best. {caveat}"
     )
 
@@ -115,10 +122,13 @@ def _share(fraction: float, *, up: bool = False) -> str:
 
 
 def _methods(alarms: Alarms) -> str:
+    if all(each.method == "order_statistic" for each in alarms.thresholds):
+        return ""
     spread = "variance" if alarms.score.q is None else "covariance"
     text = f'"moments" holds for every shape with the negative class\'s mean and {spread}.'
     if any(each.method == "limit" for each in alarms.thresholds):
-        text += ' "moments, limit" also allows for their sampling error.'
+        text += ' "moments, limit" also allows for their sampling error'
+        text += "." if alarms.from_scores else ", and for the rounding of any typed digits."
     text += ' "Gaussian fit" holds for that one shape, and real tails often overshoot it.'
     if alarms.score.fitted and alarms.negative.rows is not None:
         text += " The score was fitted to these same rows, which only the limits allow for."

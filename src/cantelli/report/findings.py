@@ -207,7 +207,7 @@ def verdict(audit: Audit) -> str:
 def bayes(audit: Audit) -> str:
     if audit.cut:
         moments = "the score's mean and variance in each class"
-        gaussian = "the lesser of the model's and that of guessing"
+        gaussian = "that of Gaussian scores"
     else:
         moments = "the features' means and covariances"
         names = ", ".join(called(rule.name) for rule in audit.rules if rests_on_features(rule))

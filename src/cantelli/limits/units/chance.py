@@ -4,9 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from cantelli.audits.scope import read
 from cantelli.model.arrays import Flags, Floats, Integers
-from cantelli.model.table import Block, Table
+from cantelli.model.table import Block
 from cantelli.model.tally import Tally
 from cantelli.model.whitening import JOINT_SLACK, correlation_of, whiten
 
@@ -18,20 +17,33 @@ _WIDEST = 1000
 _SELDOM = 4
 # So many distinct values show how finely a feature is measured.
 _ENOUGH = 20
+# Values are equal if they agree but for so many of their last bits: to nine digits. A copy that
+# went through other arithmetic, or through text, differs in those.
+_IGNORED_BITS = 22
+
+
+def rounded(values: Floats) -> Floats:
+    """A copy in which equal values have equal bits. A missing one becomes infinite."""
+    values = np.fmin(values, np.inf)
+    bits = np.add(values, 0.0, out=values).view(np.uint64)  # -0 is 0
+    bits += np.uint64(1 << (_IGNORED_BITS - 1))
+    bits &= ~np.uint64((1 << _IGNORED_BITS) - 1)
+    return values
+
+
+def sampled(block: Block, counts: Integers, rng: np.random.Generator) -> Block:
+    """A block's part of a random sample that has about as many rows of each class."""
+    quota = max(_SAMPLE_CELLS // (len(counts) * max(block.rows.shape[1], 8)), _SAMPLE_ROWS)
+    return block.part(np.flatnonzero(rng.random(len(block.codes)) < (quota / counts)[block.codes]))
 
 
 class Chance:
     """How many rows like a given one its class would hold if the features were independent."""
 
-    def __init__(self, table: Table, rng: np.random.Generator) -> None:
-        self._counts = counts = table.counts
-        quota = max(_SAMPLE_CELLS // (len(counts) * max(len(table.features), 8)), _SAMPLE_ROWS)
-        rates = quota / counts
-        kept = [
-            b.part(np.flatnonzero(rng.random(len(b.codes)) < rates[b.codes])) for b in read(table)
-        ]
-        rows, codes = (np.concatenate(part) for part in list(zip(*kept, strict=True))[:2])
-        rows = rows[:, (columns := _free_columns(rows))]
+    def __init__(self, sample: Block, counts: Integers) -> None:
+        self._counts = counts
+        columns = _free_columns(sample.rows)
+        rows, codes = rounded(sample.rows[:, columns]), sample.codes
         self._columns = columns.tolist()
         self._sorted = [np.sort(rows[codes == code].T) for code in range(len(counts))]
         self._ties = [_tie_rates(ordered) for ordered in self._sorted]
@@ -44,7 +56,7 @@ class Chance:
             for column, ordered, rate in zip(self._columns, by_column, ties, strict=True):
                 if not len(active):
                     break
-                expected[active] *= _shares(block.rows[active, column], ordered, rate)
+                expected[active] *= _shares(rounded(block.rows[active, column]), ordered, rate)
                 active = active[expected[active] >= floor]
         return expected
 
@@ -78,7 +90,8 @@ def _tie_rates(ordered: Floats) -> Floats:
 
     That is about the finest step between values, over the typical one.
     """
-    steps = np.diff(ordered)
+    with np.errstate(invalid="ignore"):  # between missing values
+        steps = np.diff(ordered, append=np.inf)
     steps = np.sort(np.where(steps > 0, steps, np.inf))
     distinct = np.isfinite(steps).sum(axis=1)
     typical = steps[np.arange(len(steps)), distinct // 2]

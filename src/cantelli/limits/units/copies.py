@@ -5,10 +5,9 @@ from functools import cache
 import numpy as np
 from scipy.special import pdtrc
 
-from cantelli.audits.chance import Chance
-from cantelli.audits.scope import read
+from cantelli.limits.units.chance import Chance, rounded, sampled
 from cantelli.model.arrays import Flags, Floats, Integers
-from cantelli.model.table import ArrayTable, Block, Keys, Table
+from cantelli.model.table import Block, Keys, Table, joined, read
 
 # The counts of so many distinct rows share no factor by chance.
 _PATTERNS = 20
@@ -28,8 +27,7 @@ def fingerprints(block: Block) -> Keys:
     width = block.rows.shape[1]
     hashes, step = [], 2**16 // width + 1
     for start in range(0, len(block.rows), step):
-        values = np.fmin(block.rows[start : start + step], np.inf)  # every NaN is alike
-        bits = np.add(values, 0.0, out=values).view(np.uint64)  # and -0 is 0
+        bits = rounded(block.rows[start : start + step]).view(np.uint64)
         # Round numbers differ in their top bits alone, which a product would push out.
         bits ^= bits >> np.uint64(32)
         hashes.append(bits @ _multipliers(width))
@@ -47,7 +45,10 @@ def find_copies(table: Table, prints: Keys) -> Integers:
     if np.diff(np.sort(prints)).all():
         return np.empty((2, 0), np.intp)
     _, firsts, patterns, times = np.unique_all(prints)
-    chance = Chance(table, np.random.default_rng(0))
+    rng = np.random.default_rng(0)
+    chance = Chance(
+        joined([sampled(each, table.counts, rng) for each in read(table)]), table.counts
+    )
     parts = [(chance.expected(block, 1e-12), block.codes) for block in read(table)]
     expected, codes = (np.concatenate(part)[firsts] for part in zip(*parts, strict=True))
 
@@ -84,11 +85,3 @@ def components(links: Integers, size: int) -> Integers:
 
     graph = sparse.coo_array((np.ones(links.shape[1]), tuple(links)), shape=(size, size))
     return sparse.csgraph.connected_components(graph, directed=False)[1].astype(np.intp)
-
-
-def join_copies(rows: Floats, codes: Integers, groups: Integers) -> tuple[Integers, int]:
-    """Return groups in which copies are together, and how many rows copy another."""
-    block = Block(rows, codes, None)
-    table = ArrayTable(block, ("",) * rows.shape[1], tuple(range(codes.max() + 1)))
-    pairs = find_copies(table, fingerprints(block))
-    return components(groups[pairs], int(groups.max()) + 1)[groups], pairs.shape[1]
