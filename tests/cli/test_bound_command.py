@@ -305,3 +305,23 @@ def test_rules_fitted_to_noise_promise_nothing(run, as_json, saved, rng):
         assert each["worst_case"]["limit"] >= 0.5 and not each["worst_case"]["informative"]
     status, _, err = run(noise(20))
     assert status == 2 and "audit" in err
+
+
+def test_the_report_says_what_widened_the_limits(run):
+    def text(arguments):
+        return " ".join(run(arguments)[1].split())
+
+    assert "long tail" in text("--mean 1.6 9.0 --sd 2.1 9.5 --n 300 300")
+    ordinary = text("--mean 70 65 --sd 4 3.5 --n 120 80")
+    assert "rounding" in ordinary and "long tail" not in ordinary
+    assert "rounding" not in text("--mean 70 65 --sd 4 3.5")
+
+
+def test_dependent_rows_count_for_less_in_the_priors(run, saved):
+    def classes(counts, **options):
+        return ct.ClassMoments([9, 9], [1, 1], counts=counts, priors="counts", **options)
+
+    grouped = classes([900, 100], effective_counts=[90, 10])
+    limit = ct.worst_case_bayes_error(grouped).limit()
+    assert limit == pytest.approx(ct.worst_case_bayes_error(classes([90, 10])).limit())
+    assert "worth 100 independent" in " ".join(run(saved(grouped))[1].split())

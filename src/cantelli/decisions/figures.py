@@ -79,7 +79,7 @@ class Setting:
         """The priors or, if they were counted, their limits. ``counts`` has a row a class."""
         if counts is None or not self.priors_from_counts:
             return self.priors
-        return share_limits(self.priors, float(counts.sum(axis=0).min()), self.confidence)
+        return share_limits(self.priors, counts.min(axis=1), self.confidence)
 
     def to_dict(self, counts: Sequence[int] | None) -> dict[str, Any]:
         classes = zip_longest(self.labels, counts or (), self.priors)

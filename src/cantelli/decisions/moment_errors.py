@@ -70,7 +70,7 @@ class MomentErrors:
         classes = self.classes
         sds = np.sqrt([each.covariance.diagonal() for each in classes.moments])
         names = classes.features or [str(index) for index in range(classes.dimension)]
-        return ranked(self.setting, names, classes.means, sds, classes.counts)
+        return ranked(self.setting, names, classes.means, sds, classes.effective_counts)
 
     def to_dict(self) -> dict[str, Any]:
         classes = self.classes

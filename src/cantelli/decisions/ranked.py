@@ -13,6 +13,7 @@ from cantelli.decisions.drifting import DriftCurves, moment_drift
 from cantelli.decisions.figures import Figure, RuleErrors, Setting, plain_name
 from cantelli.model.arrays import Floats, Integers
 from cantelli.model.errors import InputError, quoted
+from cantelli.model.sample_summary import SampleSummary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -55,7 +56,7 @@ class Ranking:
     """Print it for a table. Iterating gives each `Marker`, best first, and ``[name]`` gives one.
 
     The arrays are the markers' fields, in the order of ``features``. ``order`` sorts them by
-    worst-case Bayes error, and then by AUC.
+    worst-case Bayes error, and then by AUC. ``summary`` is what the limits rest on.
     """
 
     setting: Setting
@@ -75,6 +76,7 @@ class Ranking:
     auc: Figure[Floats]
     bayes: Figure[Floats]
     rules: tuple[RuleErrors[Floats], ...]
+    summary: SampleSummary | None
 
     def __len__(self) -> int:
         return len(self.features)

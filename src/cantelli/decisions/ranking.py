@@ -134,6 +134,7 @@ def rank_table(
         auc=auc,
         bayes=bayes,
         rules=(lda, qda, errors["minimax"]),
+        summary=summary,
     )
 
 

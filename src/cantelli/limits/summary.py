@@ -50,13 +50,14 @@ def one_feature_bayes_limit(classes: ClassMoments, confidence: float) -> float |
 
 def highest_priors(classes: ClassMoments, confidence: float) -> Floats:
     """The priors or, where they are the shares of a sample, limits that hold for all at once."""
-    if classes.counts is None or not classes.priors_from_counts:
+    if classes.effective_counts is None or not classes.priors_from_counts:
         return classes.priors
-    return share_limits(classes.priors, classes.counts.sum(), confidence)
+    return share_limits(classes.priors, classes.effective_counts, confidence)
 
 
-def share_limits(shares: Floats, rows: float, confidence: float) -> Floats:
+def share_limits(shares: Floats, counts: Any, confidence: float) -> Floats:
     """Upper limits on the classes' shares of the population, which hold for all at once."""
+    rows = float(np.min(counts / shares))  # the total, or less if some class's rows are dependent
     return np.array([share_limit(share, rows, confidence, len(shares)) for share in shares])
 
 
@@ -112,7 +113,7 @@ def _class_allowance(moments: Moments) -> Allowance:
     if varies.any():  # a constant beside other features adds nothing to any score
         kurtosis = kurtosis[varies]
     roundings = [0.0, 0.0]
-    if np.ndim(summary.sd_rounding):  # printed figures, which are those of one feature
+    if summary.is_rounded:  # such moments are those of one feature
         printed = np.array([summary.mean_rounding[sample.row], summary.sd_rounding[sample.row]])
         roundings = in_units(printed, summary.sds[sample.row]).max(axis=1).tolist()
     return Allowance(moments.count, kurtosis.max(), 1.0, *roundings)

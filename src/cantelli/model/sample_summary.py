@@ -74,6 +74,7 @@ class SampleSummary:
 
             w^4 + 2 w^3 + 3 w^2 - 3,    w = 1 + c^2
 
+        That is kept within the bounds that are named above, with their reasons.
         The most skewed class speaks for all, since a shift hides the same tail in another.
         A class whose rows were all alike shows nothing of its spread, and gets the most.
         """
@@ -94,6 +95,15 @@ class SampleSummary:
         kurtosis = np.where(self.sds > 0, kurtosis, np.maximum(kurtosis, _MOST_KURTOSIS))
         highest: Floats = kurtosis.max(axis=0)
         return highest
+
+    @property
+    def long_tailed(self) -> Flags:
+        """Whether each feature's limits are much wider than an ordinary feature's."""
+        return self.kurtosis > 2 * _LEAST_KURTOSIS
+
+    @property
+    def is_rounded(self) -> bool:
+        return bool(np.any(self.sd_rounding))
 
     @cached_property
     def varies(self) -> Flags:

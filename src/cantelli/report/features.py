@@ -2,6 +2,7 @@
 
 from cantelli.decisions.pairwise import PairwiseRanking
 from cantelli.decisions.ranked import Ranking
+from cantelli.report.ranking import long_tails
 from cantelli.report.tables import Part, Row, Table, auc_cells, error_cells
 from cantelli.report.words import level, printable
 
@@ -39,5 +40,5 @@ def _order(ranking: Ranking | PairwiseRanking) -> str:
         return text
     return (
         f"{text} Only its {level(ranking.setting.confidence)} limit allows for sampling error, "
-        "and for picking the best of many."
+        f"and for picking the best of many.{long_tails(ranking, _TOP)}"
     )

@@ -22,6 +22,8 @@ def _best_rule(errors: MomentErrors) -> str:
 def setting(errors: MomentErrors) -> str:
     classes = errors.classes
     rows = "" if classes.counts is None else f", from {classes.counts.sum()} rows"
+    if classes.effective_counts is not None and (classes.effective_counts != classes.counts).any():
+        rows += f", which are worth {classes.effective_counts.sum()} independent ones"
     features = counted(classes.dimension, "feature")
     return f"Moments of {len(classes)} classes and {features}{rows}. {priors(errors.setting)}"
 

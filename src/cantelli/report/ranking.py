@@ -101,14 +101,26 @@ def assumptions(ranking: Ranking, shown: list[Marker]) -> str:
     text = '"At worst" covers all shapes with these means and SDs, taken as exact.'
     if not all(marker.error.beats(ranking.setting.guessing_error) for marker in shown):
         text += " An uninformative cut-off may then be no better than guessing."
-    if ranking.counts is None:
+    if ranking.summary is None:
         return f"{text} If the figures come from samples, give each group's n for limits."
-    text += (
-        f" The approximate {level(ranking.setting.confidence)} limits also allow for "
-        "sampling error short of very heavy tails"
-    )
+    confidence = level(ranking.setting.confidence)
+    text += f" The approximate {confidence} limits also allow for sampling error"
     if len(ranking) == 1:
-        return f"{text}."
-    if ranking.simultaneous:
-        return f"{text}, and hold for all {len(ranking)} features at once."
-    return f"{text}, but not for picking the best of {len(ranking)} features."
+        text += "."
+    elif ranking.simultaneous:
+        text += f", and hold for all {len(ranking)} features at once."
+    else:
+        text += f", but not for picking the best of {len(ranking)} features."
+    if ranking.summary.is_rounded:
+        text += " They allow for rounding too: 5 stands for 4.5 to 5.5, and 5.0 for 4.95 to 5.05."
+    return text + long_tails(ranking, len(shown))
+
+
+def long_tails(ranking: Ranking, top: int) -> str:
+    """Why some of the best ``top`` features have wide limits: a sentence to append, or nothing."""
+    if ranking.summary is None or not ranking.summary.long_tailed[ranking.order[:top]].any():
+        return ""
+    return (
+        " Where an SD is 0, or large beside its mean, the sample may have missed a long tail, "
+        "and the limits are much wider."
+    )
