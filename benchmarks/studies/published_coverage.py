@@ -161,7 +161,7 @@ def best_of_many(rng, pool, population, rows):
 
 
 def thresholds(rng, pool, population, rows):
-    rate = 0.1  # 30 rows can vouch for no less
+    rate = 0.1 if rows < 299 else 0.01  # fewer rows can't vouch for 1%
     for sign in (1, -1):
         score = ct.Quadratic(None, sign, 0)
         truth = ct.guaranteed_threshold(score, ct.Moments(population.mean, population.sd**2), rate)
@@ -169,7 +169,7 @@ def thresholds(rng, pool, population, rows):
         limits = [ct.guaranteed_threshold(score, each, rate).limit() for each in samples]
         yield "Threshold from moments", np.array(limits) >= truth.value
     cuts = [order_statistic_threshold(each, rate) for each in population.draw(rng, (1000, rows))]
-    quantile = np.quantile(population.draw(rng, 10**6), 1 - rate)
+    quantile = np.quantile(population.draw(rng, 10**7), 1 - rate)
     yield "Threshold from the order statistic", np.array(cuts) >= quantile
 
 

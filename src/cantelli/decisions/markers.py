@@ -39,13 +39,17 @@ class Markers:
     @cached_property
     def narrow(self) -> Any:
         """Which class has the smaller deviation."""
-        return np.argmin(self.sds, axis=0)
+        return (self.sds[1] < self.sds[0]).astype(int)
+
+    @cached_property
+    def sorted_sds(self) -> Floats:
+        return np.array([np.minimum(*self.sds), np.maximum(*self.sds)])
 
     @cached_property
     def spreads(self) -> Floats:
         """The narrower and the wider deviation. Rules need a trace of spread to divide by."""
         floor = np.maximum(np.maximum(self.gap, self.sds.max(axis=0)) / FAR, 1 / FAR**3)
-        spreads: Floats = np.maximum(np.sort(self.sds, axis=0), floor)
+        spreads: Floats = np.maximum(self.sorted_sds, floor)
         return spreads
 
     def minimax_cutoff(self) -> Floats:
@@ -70,7 +74,7 @@ class Markers:
     def qda_errors(self, lda: RuleErrors[Floats]) -> RuleErrors[Floats]:
         """QDA picks the narrower class within an interval, and is the Bayes rule if Gaussian."""
         low, high = self._interval(self._log_odds[self.narrow])
-        narrow_sd, wide_sd = np.sort(self.sds, axis=0)
+        narrow_sd, wide_sd = self.sorted_sds
         start, end = in_units(np.array([low, high]) * self.spreads[0] - self.gap, wide_sd)
         varies = narrow_sd > 0
         gaussian = np.array([ndtr(low) + ndtr(-high), ndtr(end) - ndtr(start)]) * varies

@@ -133,8 +133,8 @@ def _margin_error(allowance: Allowance, confidence: float) -> tuple[Any, Any]:
     With Student's quantile t, ``shrink = 1 - t e`` for e = `_sd_error`, and
     ``shift = t / sqrt(n)`` for the mean. Adding them allows for any correlation of the two.
     """
-    distinct, places = np.unique(allowance.counts, return_inverse=True)  # the quantile is slow
-    t = stdtrit(distinct - 1, confidence)[places]
+    distinct = np.unique(allowance.counts)  # the quantile is slow
+    t = stdtrit(distinct - 1, confidence)[distinct.searchsorted(allowance.counts)]
     return np.maximum(1 - t * _sd_error(allowance), 0), t / np.sqrt(allowance.counts)
 
 
