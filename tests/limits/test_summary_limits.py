@@ -96,7 +96,7 @@ def test_the_limit_for_any_rule_is_covered(name, rng):
 
 @pytest.mark.parametrize(
     ("mean", "kurtosis"),
-    [(50, 9), (2, 9), (1, 41), (-1, 41), (0.5, 300), (0.2, 500), (0.04, 9), (0, 9)],
+    [(50, 9), (2, 9), (1, 41), (-1, 41), (0.5, 300), (0.2, 500), (0.03, 9), (0, 9)],
 )
 def test_the_kurtosis_follows_from_sd_over_mean(mean, kurtosis):
     moments = ct.Moments(mean, 1, count=900)
@@ -120,6 +120,24 @@ def test_the_classes_are_judged_together(means, sd, kurtosis):
     classes = ct.ClassMoments(means, [sd**2] * 2, counts=[900, 900])
     assert marker.error.limit == pytest.approx(expected)
     assert ct.worst_case_error(ct.rules.lda(classes), classes).limit() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("mean", "pays"), [(0.02, False), (0.032, True), (0.05, True)])
+def test_a_tiny_mean_that_may_be_noise_is_that_of_a_centred_score(mean, pays):
+    bound = ct.worst_case_probability(LINE.minus(mean + 5), ct.Moments(mean, 1, count=10_000))
+    assert (bound.limit() != pytest.approx(cantelli_limit(5, 10_000, 9))) == pays
+
+
+@pytest.mark.parametrize(("sd", "decimals", "pays"), [(1, 0, False), (1, 1, False), (0.2, 1, True)])
+def test_a_mean_that_is_printed_as_zero(sd, decimals, pays):
+    ranking = ct.rank_features([0, 12], [sd, 2], counts=[500, 80], decimals=decimals)
+    assert ranking.summary.long_tailed.tolist() == [pays]
+
+
+def test_one_value_among_zeros_gives_no_limit():
+    rows = np.append(np.zeros(499), 7.0)
+    moments = ct.Moments(rows.mean(), rows.var(ddof=1), count=500)
+    assert ct.worst_case_probability(LINE.minus(5), moments).limit() == 1
 
 
 def test_a_few_rows_that_are_all_alike_give_no_limit():

@@ -19,8 +19,9 @@ _LONG_SAMPLE = 1000
 # A feature that is mostly zeros has more: about c^2 if the rest are alike, 3 c^2 if they are
 # exponential, and 20 c^2 if they are lognormal(1).
 _KURTOSIS_PER_CV2 = 20.0
-# Noise alone gives a centred score a c as large as this, and a mean within so many standard errors.
-_CENTRED_CV = 18.0
+# A score is taken as centred if c is past that of 99.9% zeros, and its mean is within so many
+# standard errors of 0. With a c of 18, the best of many features of 98% zeros is not covered.
+_CENTRED_CV = 30.0
 _CENTRED_ERRORS = 3.0
 _SATURATED_CV = 3.0  # a probability is measured from 1 if its mean is within SD / 3 of that
 _LARGEST_CV = 1e8  # above sqrt(n) for any count, and safe to raise to the eighth power
@@ -122,12 +123,12 @@ class SampleSummary:
         largest_sd = (sizes + self.mean_rounding) * np.sqrt(self.counts) * (1 + _RTOL)
         possible = self.sds - self.sd_rounding <= largest_sd
         same_sign = (self.means >= 0).all(axis=0) | (self.means <= 0).all(axis=0)
-        # A bare 0 is how a centred score's mean is typed. A rare event's is printed with decimals.
-        bare_zero = (sizes == 0) & (self.mean_rounding >= 0.5) & (self.sds > 0)
-        return (possible & ~bare_zero).all(axis=0) & same_sign & (not self.signed)
+        # A centred score is typed as "0 ± 1" or "0.0 ± 1.0", and a rare event as "0.0 ± 0.2".
+        typed_as_centred = (sizes == 0) & (self.sds >= 1)
+        return (possible & ~typed_as_centred).all(axis=0) & same_sign & (not self.signed)
 
     def _looks_centred(self, sizes: Floats) -> Any:
-        """Whether each class's mean is 0 but for noise, and its c beyond that of 99% zeros."""
+        """Whether each class's mean is tiny beside its SD, and may be 0 but for noise."""
         least_sds = self.sds - self.sd_rounding
         tiny = _CENTRED_CV * (sizes + self.mean_rounding) < least_sds
         return tiny & (sizes < _CENTRED_ERRORS * self.sds / np.sqrt(self.counts))
