@@ -2,7 +2,7 @@
 
     python benchmarks/studies/classifier_coverage.py
 
-Exits with 1 if it covers too seldom under Gaussian or exponential noise.
+Exits with 1 if it covers too seldom.
 """
 
 import itertools
@@ -16,7 +16,8 @@ import cantelli as ct
 NOISES = {
     "Gaussian": lambda rng, shape: rng.standard_normal(shape),
     "exponential": lambda rng, shape: rng.standard_exponential(shape) - 1,
-    "lognormal": lambda rng, shape: (
+    "Pareto(3)": lambda rng, shape: (rng.pareto(3, shape) - 0.5) / 0.75**0.5,
+    "lognormal(1)": lambda rng, shape: (
         (rng.lognormal(size=shape) - np.e**0.5) / (np.e**2 - np.e) ** 0.5
     ),
 }
@@ -33,7 +34,7 @@ SETTINGS = [
     ([100, 100], 190, 0.1),
 ]
 TRIALS = 100
-# Nominal coverage less two standard errors. Lognormal tails are shown without a target.
+# Nominal coverage less two standard errors.
 LEAST_COVERAGE = 0.95 - 2 * (0.95 * 0.05 / TRIALS) ** 0.5
 
 
@@ -71,7 +72,7 @@ def coverage():
     for (name, noise), (counts, width, rate) in itertools.product(NOISES.items(), SETTINGS):
         results = np.array([trial(noise, counts, width, rate, rng) for _ in range(TRIALS)])
         covered = np.mean(results[:, 0] <= results[:, 2])
-        met &= name == "lognormal" or covered >= LEAST_COVERAGE
+        met &= covered >= LEAST_COVERAGE
         medians = " | ".join(f"{each:.3f}" for each in np.median(results, axis=0))
         print(f"| {name} | {counts} | {width} | {rate or ''} | {medians} | {covered:.0%} |")
     return met

@@ -3,11 +3,11 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from cantelli.audits.copies import join_copies
 from scipy import stats
 
 import cantelli as ct
 from cantelli.audits.folds import assign_folds
+from cantelli.limits.units.clusters import clusters_of
 from tests import problems
 
 
@@ -60,7 +60,7 @@ def test_long_gaussian_data_gives_the_population_values(rng):
 def test_held_out_figures_come_from_rules_that_never_saw_the_rows(cancer):
     X, y = cancer
     result, codes = ct.audit(X, y, rng=7), (y == "malignant").astype(int)
-    folds = assign_folds(codes, np.arange(569), np.random.default_rng(7))
+    folds = assign_folds(codes, np.arange(569), 0, np.random.default_rng(7))
     for figures in result.rules:
         errors = sum(
             np.sum(rule.predict(X[folds == fold]) != y[folds == fold])
@@ -125,7 +125,8 @@ def test_a_constant_column_changes_nothing(rng):
 )
 def test_degenerate_columns(extra, error, rng):
     X, y = problems.labelled_rows(rng, [100, 100], 3, gap=6.0)
-    result = ct.audit(np.column_stack([X, extra(X, y)]), y)
+    frame = pd.DataFrame(np.column_stack([X, extra(X, y)])).add_prefix("x")
+    result = ct.audit(frame, y, features=list(frame))  # or a recoded label would be left out
     assert result["minimax"].worst_case.estimate <= error
     assert result["minimax"].worst_case.informative
     assert all(0 <= number <= 1 for number in numbers(result.to_dict()))
@@ -152,14 +153,14 @@ def test_given_priors_weigh_the_classes(cancer):
 def test_groups_stop_a_model_from_recognising_its_subjects(rng):
     groups = np.arange(400) // 20
     X, y = rng.normal(size=(20, 40))[groups] + 0.05 * rng.normal(size=(400, 40)), groups % 2
-    assert ct.audit(X, y)["lda"].held_out.estimate == 0
+    assert ct.audit(X, y, independent=True)["lda"].held_out.estimate == 0
     assert is_uninformative(ct.audit(X, y, groups=groups))
 
 
 def test_every_fold_has_both_classes_and_whole_groups(rng):
     groups = np.concatenate([np.arange(30), np.arange(28, 33)])
     codes = np.repeat([0, 1], [30, 5])
-    folds = assign_folds(codes, groups, rng)
+    folds = assign_folds(codes, groups, 0, rng)
     assert sorted(folds[codes == 1]) == [0, 1, 2, 3, 4]
     assert folds[28] == folds[30] and folds[29] == folds[31]
 
@@ -204,7 +205,8 @@ def test_more_confidence_raises_every_limit(cancer):
         ({"priors": [0, 1]}, "class 0 has prior 0"),
         ({"groups": np.arange(20) // 5}, "class 0 has only 4 groups"),
         ({"X": np.arange(20) * 1e-200}, "feature 'x0' varies on a scale"),
-        ({"X": pd.DataFrame({"a": 1.0, "b": ["u"] * 20}), "features": ["a", "b"]}, "column 'b'"),
+        ({"X": pd.DataFrame({"a": 1.0, "b": ["u"] * 20}), "features": ["a", "c"]}, "column 'b'"),
+        ({"groups": np.arange(20), "independent": True}, "contradict"),
         ({"confidence": 95}, "confidence"),
         ({"rng": -1}, "seed"),
     ],
@@ -263,20 +265,20 @@ COARSE = {
 def test_single_copies_of_few_or_coarse_features_are_found(kind, copied, rng):
     X, y = COARSE[kind](rng), np.arange(500) % 2
     chosen = np.append(np.arange(500), np.arange(copied))
-    owners = join_copies(X[chosen] * 1.0, y[chosen], np.arange(len(chosen)))[0]
+    owners = clusters_of(X[chosen] * 1.0, y[chosen], None).owners
     assert (owners[500:] == owners[:copied]).all() and len(set(owners)) > 490
 
 
 def test_pasted_rows_add_no_confidence_even_where_chance_repeats_them(rng):
     X, y = rng.integers(30, size=(600, 1)) * 1.0, np.arange(600) % 2
-    assert join_copies(np.tile(X, (20, 1)), np.tile(y, 20), np.arange(12_000))[1] == 11_400
+    assert clusters_of(np.tile(X, (20, 1)), np.tile(y, 20), None).copies == 11_400
 
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(("width", "digits"), [(1, 2), (1, 4), (2, 1), (3, 1), (6, 0)])
 def test_rounding_makes_no_copies(width, digits, seed):
     X = np.random.default_rng(seed).normal(size=(3000, width)).round(digits)
-    assert join_copies(X, np.arange(3000) % 2, np.arange(3000))[1] == 0
+    assert clusters_of(X, np.arange(3000) % 2, None).copies == 0
 
 
 def test_labels_left_in_the_frame_are_refused(rng):

@@ -19,7 +19,7 @@ def test_each_fold_fills_gaps_from_its_own_training_rows(counts, rng):
     result = ct.audit(X, y)
     assert f"({np.isnan(X).sum()})" in result.notes[0] and "'x0', 'x1', 'x2'." in result.notes[0]
 
-    folds, errors = assign_folds(y, np.arange(120), np.random.default_rng(0)), 0
+    folds, errors = assign_folds(y, np.arange(120), 0, np.random.default_rng(0)), 0
     for fold, fitted in enumerate(result["qda"].fitted):
         held = folds == fold
         filled = np.where(np.isnan(X), np.nanmean(X[~held], axis=0), X)

@@ -93,7 +93,7 @@ def test_too_few_groups_are_refused(hashed, rng):
 class Generated:
     """A table that exists one block at a time."""
 
-    features, labels, notes = ("u", "v", "w"), ("a", "b"), ()
+    features, labels, notes, independent = ("u", "v", "w"), ("a", "b"), (), False
 
     def __init__(self, rows, step=10_000):
         self.counts, self.step = np.full(2, rows // 2), step

@@ -16,7 +16,10 @@ from tests.audits.test_audit import is_uninformative, numbers
 
 @pytest.fixture(scope="module")
 def wine():
-    return load_wine(return_X_y=True)
+    """Shuffled, since the rows come by vintage and would be cut into blocks."""
+    X, y = load_wine(return_X_y=True)
+    order = np.random.default_rng(0).permutation(len(y))
+    return X[order], y[order]
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +42,7 @@ def test_wine(wine_audit):
 
 def test_held_out_errors_come_from_rules_that_never_saw_the_rows(wine, wine_audit):
     X, y = wine
-    folds = assign_folds(y, np.arange(178), np.random.default_rng(0))
+    folds = assign_folds(y, np.arange(178), 0, np.random.default_rng(0))
     for figures in wine_audit.rules:
         predicted = np.choose(folds, [rule.predict(X) for rule in figures.fitted])
         for each in figures.per_class:
@@ -112,7 +115,7 @@ def test_given_priors_weigh_the_classes(rng):
 def test_groups_stop_a_model_from_recognising_its_subjects(rng):
     groups = np.arange(300) // 20
     X, y = rng.normal(size=(15, 20))[groups] + 0.05 * rng.normal(size=(300, 20)), groups % 3
-    assert ct.audit(X, y)["lda"].held_out.estimate == 0
+    assert ct.audit(X, y, independent=True)["lda"].held_out.estimate == 0
     assert is_uninformative(ct.audit(X, y, groups=groups))
 
 
@@ -127,7 +130,7 @@ def test_folds_keep_groups_whole_and_classes_even(shared, rng):
     codes = np.repeat([0, 1, 2, 3], [40, 23, 5, 11])
     within = np.concatenate([np.arange(count) for count in np.bincount(codes)])
     groups = np.unique(np.where(within < shared, within, np.arange(79)), return_inverse=True)[1]
-    folds = assign_folds(codes, groups, rng)
+    folds = assign_folds(codes, groups, 0, rng)
     assert all(np.ptp(folds[groups == group]) == 0 for group in groups)
     for code in range(4):
         assert np.ptp(np.bincount(folds[codes == code], minlength=5)) <= 1

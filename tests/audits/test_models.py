@@ -37,7 +37,7 @@ from tests import problems
 
 
 def split(y):
-    return PredefinedSplit(assign_folds(y, np.arange(len(y)), np.random.default_rng(0)))
+    return PredefinedSplit(assign_folds(y, np.arange(len(y)), 0, np.random.default_rng(0)))
 
 
 @pytest.mark.parametrize(

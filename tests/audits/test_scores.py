@@ -125,9 +125,8 @@ def test_scores_the_wrong_way_round_are_pointed_out(scored):
 
 def test_groups_widen_the_limits(scored):
     scores, y = (each[::10].repeat(10) for each in scored)
-    scores = scores + np.linspace(0, 1e-3, 1500)  # or they would be found as copies
     grouped = model(scores, y, groups=np.arange(1500) // 10)
-    assert grouped.worst_case.limit > model(scores, y).worst_case.limit + 0.01
+    assert grouped.worst_case.limit > model(scores, y, independent=True).worst_case.limit + 0.01
 
 
 @pytest.mark.parametrize(
@@ -148,3 +147,10 @@ def test_groups_widen_the_limits(scored):
 def test_bad_input(change, message):
     with pytest.raises(ct.InputError, match=message):
         model(**{"scores": np.arange(30.0), "y": ["yes", "no"] * 15, **change})
+
+
+def test_the_gaussian_bayes_error_does_not_follow_a_poor_threshold(rng):
+    y = np.arange(40_000) % 2
+    result = ct.audit_scores(rng.normal(6 * y), y, positive=1, threshold=5)
+    assert result.bayes.gaussian == pytest.approx(0.00135, rel=0.15)
+    assert result["model"].gaussian == pytest.approx(0.1587 / 2, rel=0.05)

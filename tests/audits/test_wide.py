@@ -30,7 +30,7 @@ def test_noise_is_uninformative(counts, rng):
 
 def test_the_fitted_rules_make_the_counted_errors(rng):
     X, y = problems.labelled_rows(rng, [40, 30], 300, gap=3.0)
-    folds = assign_folds(y, np.arange(70), np.random.default_rng(0))
+    folds = assign_folds(y, np.arange(70), 0, np.random.default_rng(0))
     for figures in ct.audit(X, y).rules:
         predicted = np.choose(folds, [rule.predict(X) for rule in figures.fitted])
         assert 0 < figures.held_out.estimate == pytest.approx(np.mean(predicted != y))

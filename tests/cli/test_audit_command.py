@@ -136,8 +136,9 @@ def test_bad_input_gives_a_message_and_no_number(run, file, arguments, message):
 def test_three_classes_with_priors_and_a_gate(run, tmp_path):
     X, y = load_wine(return_X_y=True, as_frame=True)
     X.assign(cultivar=y).to_csv(tmp_path / "wine.csv", index=False)
-    arguments = [tmp_path / "wine.csv", "--label", "cultivar", "--priors", "2=.5", "0=.2", "1=.3"]
-    expected = ct.audit(X, y, priors=[0.2, 0.3, 0.5])
+    arguments = [tmp_path / "wine.csv", "--independent", "--label", "cultivar"]
+    arguments += ["--priors", "2=.5", "0=.2", "1=.3"]
+    expected = ct.audit(X, y, priors=[0.2, 0.3, 0.5], independent=True)
     assert run(*arguments) == (0, f"{expected}\n", "")
     status, out, err = run(*arguments, "--json", "--max-error", 0.01)
     document = json.loads(out)

@@ -157,3 +157,43 @@ def test_bad_input_is_named(run, save, positives, arguments, message):
     save([0.5, 1.5, 0.7], positives)
     status, out, err = run(arguments)
     assert (status, out) == (2, "") and message in err
+
+
+def test_infinite_scores_keep_the_order_statistic(thresholds, save, rng):
+    negatives = rng.normal(size=200)
+    save(negatives, [3, 4])
+    finite = thresholds(f"{LABELLED} --rate 0.05")["order_statistic"]
+    negatives[negatives.argmin()] = -np.inf
+    save(negatives, [3, np.inf])
+    assert (
+        thresholds(f"{LABELLED} --rate 0.05")["order_statistic"]["threshold"] == finite["threshold"]
+    )
+
+
+def test_a_moments_file_of_one_class(thresholds, tmp_path):
+    (tmp_path / "m.json").write_text(
+        '{"format": "cantelli.moments/1", '
+        '"classes": [{"mean": [0, 0], "covariance": [[2, 0.5], [0.5, 1]]}]}'
+    )
+    found = thresholds("m.json --detector mahalanobis --rate 0.05")
+    assert found["worst_case"]["threshold"] == pytest.approx(40)
+
+
+def test_printed_digits_are_taken_as_rounded(thresholds):
+    coarse, fine = (
+        thresholds(f"--mean {mean} --sd {sd} --n 4000 --rate 0.1")["limit"]["threshold"]
+        for mean, sd in (("5.0", "0.1"), ("5.0000", "0.1000"))
+    )
+    assert coarse >= 5.05 + 3 * 0.15 and 5.3 < fine < 5.33
+
+
+@pytest.mark.parametrize(("column", "option"), [("patient_id", ""), ("ward", "--group ward")])
+def test_subjects_raise_the_threshold(run, thresholds, tmp_path, rng, column, option):
+    subjects = rng.permutation(2000) // 10
+    scores = rng.normal(size=200)[subjects] + 0.3 * rng.normal(size=2000)
+    pd.DataFrame({"risk": scores, column: subjects}).to_csv(tmp_path / "s.csv", index=False)
+    arguments = "s.csv --score risk --rate 0.05"
+    grouped = thresholds(f"{arguments} {option}")["order_statistic"]["threshold"]
+    assert grouped == ct.order_statistic_threshold(scores, 0.05, groups=subjects)
+    assert grouped > thresholds(f"{arguments} --independent")["order_statistic"]["threshold"]
+    assert "200 groups" in run(f"{arguments} {option}")[2]

@@ -23,7 +23,8 @@ def test_it_is_the_lowest_score_that_keeps_the_confidence(rate, confidence):
 
 @pytest.mark.parametrize(("law", "most"), [(stats.cauchy(), 0.975), (stats.poisson(3), 1)])
 def test_coverage_holds_for_heavy_tails_and_for_ties(law, most, rng):
-    cuts = [order_statistic_threshold(row, 0.05) for row in law.rvs((3000, 124), random_state=rng)]
+    samples = law.rvs((3000, 124), random_state=rng)
+    cuts = [order_statistic_threshold(row, 0.05, independent=True) for row in samples]
     assert 0.94 <= np.mean(law.sf(cuts) <= 0.05) <= most
 
 

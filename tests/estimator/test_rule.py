@@ -89,7 +89,8 @@ def test_degenerate_features(shrinkage, objective, width, rng):
     model = ct.MinimaxClassifier(shrinkage=shrinkage, objective=objective)
     X = np.column_stack([noise, y**2 / 10])
     assert model.fit(X, y).score(X, y) == 1
-    assert model.fit(np.ones_like(X), y).worst_case_error_ == pytest.approx(2 / 3)
+    with pytest.warns(UserWarning, match="always picks 0 over 1"):
+        assert model.fit(np.ones_like(X), y).worst_case_error_ == pytest.approx(2 / 3)
 
 
 def test_wide_rows_need_no_square_matrix_and_lose_no_small_class(rng):
@@ -102,3 +103,16 @@ def test_wide_rows_need_no_square_matrix_and_lose_no_small_class(rng):
     assert peak < 12 * X[:60].nbytes
     wrong = model.predict(X[60:]) != y[60:]
     assert max(wrong[y[60:] == 0].mean(), wrong[y[60:] == 1].mean()) < 0.15
+
+
+def test_a_constant_rule_is_warned_of(rng):
+    y = np.arange(1000) < 50
+    X = rng.normal(size=(1000, 2)) + 0.3 * y[:, None]
+    with pytest.warns(UserWarning, match="always picks False over True"):
+        assert not ct.MinimaxClassifier(objective="total").fit(X, y).predict(X).any()
+    assert ct.MinimaxClassifier().fit(X, y).predict(X).any()
+
+
+def test_a_class_of_copies_alone_fits():
+    model = ct.MinimaxClassifier().fit([[0], [1], [1]], [0, 1, 1])
+    assert model.predict([[0], [1]]).tolist() == [0, 1] and model.worst_case_limit_ == 1

@@ -1,4 +1,5 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ import cantelli as ct
 
 
 @pytest.mark.filterwarnings("ignore:class .* too few independent rows")
+@pytest.mark.filterwarnings("ignore:this model always picks")
 @pytest.mark.filterwarnings("ignore:Skipping check check_array_api_input")
 @pytest.mark.parametrize(
     "options", [{}, {"objective": "total"}, {"false_alarm_rate": 0.2}], ids=str
@@ -96,3 +98,15 @@ def test_a_failed_fit_leaves_the_model_unfitted():
         model.set_params(positive=1).fit([[0, 0], [1, 1]], [0, 1])
     with pytest.raises(NotFittedError):
         model.predict([[0]])
+
+
+def test_a_pickle_of_the_first_release_opens_whole():
+    model = pickle.loads(Path(__file__).with_name("iris-21226d7.pickle").read_bytes())
+    X, y = load_iris(return_X_y=True)
+    assert (model.worst_case_error_, model.worst_case_limit_) == pytest.approx(
+        (0.1764316, 0.3256765)
+    )
+    assert model.class_limits_ == pytest.approx([0.11997109, 0.5281301, 0.49380276])
+    assert model.score(X, y) == 146 / 150 and model.notes_ == ()
+    assert model.get_params() == ct.MinimaxClassifier().get_params()
+    assert model.fit(X, y).score(X, y) > 0.95

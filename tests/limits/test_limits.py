@@ -18,12 +18,13 @@ def test_clopper_pearson(events, trials):
 def test_bootstrap_matches_dirichlet_weights_on_every_row(rows, rng):
     values, codes = rng.lognormal(size=(2 * rows, 1)), np.repeat([0, 1], rows)
     ones = np.ones(2 * rows)
-    draws = phantom_bootstrap(values.T, codes, np.arange(2 * rows), ones, np.ones(2), 0.95, rng)
-    means = draws.means(np.full((2, 1), 40.0))
+    draws = phantom_bootstrap(values.T, codes, np.arange(2 * rows), ones, 0.95, rng)
+    means = draws.means(np.full((2, 1), 40.0), np.ones(2))
     slow = rng.dirichlet(np.ones(rows + 1), 4000) @ np.append(values[:rows], 40.0)
     assert means[0, 0, 0] == pytest.approx(values[:rows].mean())
     assert stats.ks_2samp(means[1:, 0, 0], slow).pvalue > 1e-3
-    assert stats.kstest(draws.shares[1:, 1], stats.beta(rows + 1, rows).cdf).pvalue > 1e-3
+    shares = draws.class_shares(np.full(2, float(rows)), rng)
+    assert stats.kstest(shares[1:, 1], stats.beta(rows + 1, rows).cdf).pvalue > 1e-3
 
 
 @pytest.mark.parametrize("spanning", [0, 30, 600])
@@ -33,8 +34,8 @@ def test_bootstrap_of_many_classes_matches_dirichlet_weights_on_every_group(span
     groups = np.unique(np.where(index % 600 < spanning, index % 600, index), return_inverse=True)[1]
     values[1:, :spanning] = values[0, :spanning]
     columns = values.reshape(1, -1)
-    draws = phantom_bootstrap(columns, codes, groups, np.ones(1800), np.ones(3), 0.95, rng)
-    means = draws.means(np.full((3, 1), 9.0))
+    draws = phantom_bootstrap(columns, codes, groups, np.ones(1800), 0.95, rng)
+    means = draws.means(np.full((3, 1), 9.0), np.ones(3))
 
     weights = rng.standard_exponential((4000, groups.max() + 1))[:, groups].reshape(-1, 3, 600)
     phantom = rng.standard_exponential((4000, 3))

@@ -46,7 +46,7 @@ def test_a_model_may_beat_the_bayes_error_of_the_moments(moons):
         assert "describes the features' means and covariances alone" in face
         assert "a rule may do better" in face and "best possible" not in face
         assert "least among lda, qda, minimax and guessing" in face
-        assert "lda is the safest built-in rule" in face or "minimax is the safest built-in" in face
+        assert "is the safest built-in rule" in face and "model is the safest" not in face
 
 
 @pytest.mark.parametrize(

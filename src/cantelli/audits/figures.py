@@ -84,7 +84,7 @@ def measure(
         cut=cut,
         verdict=verdict,
         _marginals=marginals,
-        _sizes=sample.units.sizes[:-1],
+        _subjects=sample.units.subjects,
     )
 
 

@@ -4,7 +4,7 @@ A bin holds whole units, so bins are as independent as units are. They are dealt
 and resampled in their place, and memory does not grow with the rows.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import IO
 
@@ -15,11 +15,11 @@ from cantelli.audits.units import TREATMENT, Units
 from cantelli.limits.units import runs
 from cantelli.limits.units.chance import Chance, sampled
 from cantelli.limits.units.clusters import Clusters
-from cantelli.limits.units.copies import components, fingerprints, scrambled
+from cantelli.limits.units.copies import components, find_copies, fingerprints, scrambled
 from cantelli.limits.units.near_copies import fine_columns, refuse_near_copies
 from cantelli.model.arrays import Floats, Integers
 from cantelli.model.errors import InputError
-from cantelli.model.table import Block, Keys, Table, joined, read
+from cantelli.model.table import ArrayTable, Block, Keys, Table, joined, read
 
 # So many bins give a variance to 2%. A bin has a cell for each class.
 _BINS, _CELLS = 2**13, 2**18
@@ -67,7 +67,7 @@ def hashed_units(
     if not table.independent:
         sample, windows = _samples(table, rng)
         if not grouped:
-            blocks = runs.blocks_needed(windows.rows, windows.codes)
+            blocks = _blocks_needed(windows, table.labels)
         if not grouped and not blocks:
             refuse_near_copies(sample.rows[:, fine_columns(sample.rows)], sample.codes)
         if seen is not None:
@@ -92,13 +92,16 @@ def hashed_units(
     places = (np.cumsum(counts > 0) - 1).reshape(size, classes)
     note = "With so many rows, the folds come from a hash"
     if blocks:
-        (note,) = Clusters(codes, owners, blocks=blocks).notes(TREATMENT)
+        (note,) = Clusters(codes, owners, owners, blocks=blocks).notes(TREATMENT)
     elif table.independent:
         note += "."
     else:
         note += f", which keeps {'each group' if grouped else 'each row and its copies'} together."
     sketch = sketch.reshape(size, classes)
-    return HashedUnits(codes, owners, counts[filled], table, blocks, (note,), file, places, sketch)
+    subjects = table.counts.astype(float) if blocks else None
+    return HashedUnits(
+        codes, owners, counts[filled], table, blocks, subjects, (note,), file, places, sketch
+    )
 
 
 def _samples(table: Table, rng: np.random.Generator) -> tuple[Block, Block]:
@@ -111,6 +114,13 @@ def _samples(table: Table, rng: np.random.Generator) -> tuple[Block, Block]:
         )
         windows.append(window._replace(rows=window.rows[:, runs.tested_columns(width)]))
     return joined(random), joined(windows)
+
+
+def _blocks_needed(windows: Block, labels: tuple[Hashable, ...]) -> int:
+    """Copies are left out of the test, since the hash keeps them together wherever they lie."""
+    table = ArrayTable(windows, ("",) * windows.rows.shape[1], labels)
+    copies = find_copies(table, fingerprints(windows))[1]
+    return runs.blocks_needed(np.delete(windows.rows, copies, 0), np.delete(windows.codes, copies))
 
 
 def _positioned(table: Table) -> Iterator[tuple[Block, Integers]]:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from cantelli.audits.scope import require_labels
 from cantelli.io.arrays import InputTable, array_names, array_table
+from cantelli.limits.units.clusters import refuse_contradiction
 from cantelli.model.checked import as_rows
 from cantelli.model.errors import InputError
 from cantelli.model.labels import encode
@@ -25,8 +26,7 @@ def labelled_table(
     independent: bool = False,
 ) -> InputTable:
     """X's columns are treated as a file's. Numbers that ``features`` names go as they are."""
-    if independent and groups is not None:
-        raise InputError("groups and independent=True contradict each other. Give one of the two.")
+    refuse_contradiction(groups, independent=independent)
     if np.iterable(features) and not isinstance(features, str):
         features = list(features)
     chosen = _chosen_columns(X, features)

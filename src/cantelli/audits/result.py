@@ -141,7 +141,7 @@ class Audit:
     cut: Cut | None
     verdict: Verdict | None
     _marginals: Floats | None = field(compare=False)
-    _sizes: Floats = field(compare=False)
+    _subjects: Floats = field(compare=False)
     refit: bool | None = None
 
     @property
@@ -215,7 +215,7 @@ class Audit:
             cut.threshold,
             1.0 if labels[index] == cut.positive else -1.0,
             [figures.leads.margins(code) for code in codes],
-            self._sizes[codes],
+            self._subjects[codes],
             cut.order,
             cut.shape,
         )
@@ -229,8 +229,8 @@ class Audit:
             raise InputError("an audit of scores has no features to rank.")
         labels, priors = zip(*((each.label, each.prior) for each in self.classes), strict=True)
         setting = Setting(labels, np.array(priors), self.priors_from_counts, self.confidence)
-        means, variances = self._marginals
-        counts = np.maximum(np.floor(self._sizes + 1e-6), 2)
+        means, variances, sizes = self._marginals
+        counts = np.maximum(np.floor(sizes + 1e-6), 2)
         return ranked(setting, self.features, means, np.sqrt(variances), counts)
 
     def plot_errors(self, ax: "Axes | None" = None) -> "Axes":

@@ -130,11 +130,14 @@ def audit_table(
         gaps = Gaps(sample)
         training = (wide_training if is_wide(table) else streamed_training)(sample, gaps)
         names = Names(table.labels, table.features, columns)
-        trials, overlap, marginals = cross_fit(sample, training, names)
+        trials, overlap, (means, variances) = cross_fit(sample, training, names)
+        sizes = sample.units.feature_sizes(means, variances, confidence)
     notes = list(gaps.notes)
     if is_wide(table):
         notes.append("With more features than rows, rules were fitted in the span of the rows.")
-    result = measure(trials | own, overlap, sample, notes, marginals=marginals)
+    result = measure(
+        trials | own, overlap, sample, notes, marginals=np.array([means, variances, sizes])
+    )
     if model is None:
         return result
 

@@ -70,7 +70,9 @@ class MomentErrors:
         classes = self.classes
         sds = np.sqrt([each.covariance.diagonal() for each in classes.moments])
         names = classes.features or [str(index) for index in range(classes.dimension)]
-        return ranked(self.setting, names, classes.means, sds, classes.effective_counts)
+        sizes = classes.effective_counts
+        counts = None if sizes is None else sizes[:, None].astype(float)
+        return ranked(self.setting, names, classes.means, sds, counts)
 
     def to_dict(self) -> dict[str, Any]:
         classes = self.classes

@@ -41,9 +41,9 @@ class PairwiseRanking:
 def ranked(
     setting: Setting, features: Sequence[str], means: Floats, sds: Floats, counts: Floats | None
 ) -> Ranking | PairwiseRanking:
-    """``means`` and ``sds`` have a row for each class."""
+    """The arrays have a row for each class. ``counts`` may have one column for all features."""
     if len(setting.labels) == 2:
-        sizes = None if counts is None else counts[:, None] * np.ones_like(means)
+        sizes = None if counts is None else counts * np.ones_like(means)
         return rank_table(Published(setting.labels, tuple(features), means, sds, sizes), setting)
     priors, sums = setting.priors, np.zeros((2, len(features)))
     for code in range(1, len(priors)):  # a class against all before it, which bounds the memory

@@ -74,7 +74,8 @@ def without_subjects(
     named = {column: name for column, name in enumerate(names or ()) if names_subjects(name)}
     candidates = Candidates(lambda: [(rows.X, rows.codes)], named)
     counts = np.bincount(rows.codes)
-    columns = find_roles(candidates, (), counts, may_group=False, is_file=False).subjects
+    roles = find_roles(candidates, (), counts, grouped=False, independent=True, is_file=False)
+    columns = roles.subjects
     if not columns:
         return rows, groups
     notes.append(f"Ignored as {SUBJECTS}: {quoted(named[column] for column in columns)}.")

@@ -5,7 +5,7 @@ from importlib.metadata import distribution
 import numpy as np
 
 from cantelli.model.labels import encode
-from cantelli.model.table import ArrayTable, Block, Table
+from cantelli.model.table import ArrayTable, Block
 
 _MEASURES = (
     *("radius", "texture", "perimeter", "area", "smoothness", "compactness", "concavity"),
@@ -13,7 +13,7 @@ _MEASURES = (
 )
 
 
-def breast_cancer() -> Table:
+def breast_cancer() -> ArrayTable:
     """Wolberg, Street and Mangasarian's diagnostic data, from scikit-learn's copy.
 
     The file is read directly, since importing scikit-learn takes longer than the audit.

@@ -56,7 +56,7 @@ def file_identity(path: PathLike) -> object:
         status = os.fstat(sys.stdin.fileno()) if os.fspath(path) == STDIN else os.stat(path)
         if status.st_ino:  # 0 for every file on some drives of Windows
             return status.st_dev, status.st_ino
-    return os.path.normcase(os.path.realpath(path))
+    return os.path.normcase(os.path.realpath(path_text(path)))
 
 
 def first_bytes(path: PathLike) -> bytes:

@@ -41,7 +41,7 @@ class Published:
             self._require(np.isfinite(values), values, what, "it must be finite")
         self._require(self.spreads >= 0, self.spreads, SPREADS[self.kind], "it can't be negative")
         if self.rounding is not None:
-            known = np.isfinite(self.rounding).all(axis=0)
+            known = np.asarray(np.isfinite(self.rounding).all(axis=0))
             self._require(
                 known, self.means, "mean", "its last digit, or its spread's, is too large"
             )

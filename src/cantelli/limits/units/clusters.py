@@ -24,6 +24,7 @@ class Clusters(NamedTuple):
     Attributes
     ----------
     owners : units are numbered from 0, and blocks in their order
+    members : the units before any were joined into blocks: the subjects, as far as they are known
     groups : how many were given, or 0
     copies, near_copies : how many rows repeat another, and how many units were joined to another
     blocks : how many there are, or 0 if the order shows no dependence
@@ -31,6 +32,7 @@ class Clusters(NamedTuple):
 
     codes: Integers
     owners: Integers
+    members: Integers
     groups: int = 0
     copies: int = 0
     near_copies: int = 0
@@ -69,7 +71,7 @@ def find_clusters(table: Table, seen: Table | None = None) -> Clusters:
     """Exact copies are sought in ``seen``, if that is how a model sees the same rows."""
     if table.independent:
         codes = np.concatenate([block.codes for block in table.blocks()])
-        return Clusters(codes, np.arange(len(codes)))
+        return Clusters(codes, np.arange(len(codes)), np.arange(len(codes)))
     codes, prints, keys = _survey(seen or table)
     owners = np.arange(len(codes))
     if keys is not None:
@@ -90,12 +92,11 @@ def find_clusters(table: Table, seen: Table | None = None) -> Clusters:
     near = _count(distinct) - _count(owners)
 
     blocks = _blocks_needed(table, firsts, codes[firsts])
-    if blocks:
-        owners = _blocks_of(owners, codes, blocks)
-    elif not is_short:
+    if not blocks and not is_short:
         some = np.random.default_rng(0).random(len(firsts)) * len(firsts) < near_copies.SAMPLED
         near_copies.refuse_near_copies(_gathered(table, firsts[some], columns), codes[firsts[some]])
-    return Clusters(codes, owners, groups, copies.shape[1], near, blocks)
+    units = _blocks_of(owners, codes, blocks) if blocks else owners
+    return Clusters(codes, units, owners, groups, copies.shape[1], near, blocks)
 
 
 def clusters_of(

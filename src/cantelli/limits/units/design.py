@@ -124,7 +124,8 @@ class Design:
         ]
         least.append(self.rows[:-1] @ least / self.rows[-1])
         few_units, found = self.few_units(confidence), []
-        for code, chosen in enumerate([*self.members, slice(None)]):
+        selections: list[Integers | slice] = [*self.members, slice(None)]
+        for code, chosen in enumerate(selections):
             count, rows = events[chosen].sum(), self.rows[code]
             binomial = count * (1 - count / rows)
             spread = few_units[code] * self._spread(events[chosen], chosen)
@@ -174,7 +175,7 @@ class Design:
         rho = min((effect - 1) / others, 1.0)
         # The effect grows with p up to one half, so p takes its upper limit.
         p = min(clopper_pearson(events / effect, rows / effect, confidence), 0.5)
-        apart = 2 * float(owens_t(ndtri(p), math.sqrt((1 - rho) / (1 + rho))))
+        apart = 2 * float(owens_t(float(ndtri(p)), math.sqrt((1 - rho) / (1 + rho))))
         return 1 + others * max(1 - apart / (p * (1 - p)), 0.0)
 
     def _squared_sizes(self) -> Floats:

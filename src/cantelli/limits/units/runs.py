@@ -117,7 +117,9 @@ def _is_dependent(ranks: list[Floats], ties: list[Integers]) -> bool:
     if all(len(lengths) == 1 for lengths in ties):
         return False
     residuals = [_residuals(own, np.array([own.shape[1]])) for own in ranks]
-    return _is_significant(residuals) and np.median(_autocorrelations(residuals)) > _BEYOND_A_SORT
+    if not _is_significant(residuals):
+        return False
+    return bool(np.median(_autocorrelations(residuals)) > _BEYOND_A_SORT)
 
 
 def _residuals(ranks: Floats, ties: Integers) -> _Residuals:
