@@ -92,6 +92,10 @@ def test_a_worker_is_killed_midway(rows, tmp_path, capsys):
         assert victim not in client.nthreads()
         assert_same(ct.read_moments(tmp_path / "m.json"), expected)
 
-        paths[0].write_text("x0,label\n1,a\n2,a\noops,b\n")
+        rows.assign(patient=rows.index // 3).to_csv(visits := tmp_path / "visits.csv", index=False)
+        assert main(["summarize", *map(str, [visits, *options, tmp_path / "v.json"])]) == 0
+        assert ct.read_moments(tmp_path / "v.json").effective_counts.tolist() == [100] * 3
+
+        paths[0].write_text("x0,x1,x2,label\n1,1,1,ill\n2,2,2,ill\noops,3,3,well\n")
         assert main(["summarize", *map(str, [*paths, *options, tmp_path / "n.json"])]) == 2
         assert "line 4, column 'x0' holds 'oops'" in capsys.readouterr().err

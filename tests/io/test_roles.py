@@ -233,7 +233,7 @@ def test_numbered_subjects_do_not_pass_the_gate(name):
 
 def test_memory_does_not_grow_with_the_subjects(saved, monkeypatch):
     monkeypatch.setattr(delimited, "PIECE_BYTES", 1 << 15)
-    monkeypatch.setattr("cantelli.io.table._BLOCK_CELLS", 1 << 12)
+    monkeypatch.setattr("cantelli.io.spool._BLOCK_CELLS", 1 << 12)
     monkeypatch.setattr(spool, "IN_MEMORY", 1)
     peaks = []
     for rows in (10_000, 40_000):

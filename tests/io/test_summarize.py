@@ -121,7 +121,7 @@ def test_a_column_that_is_empty_at_first(save, rows):
         (lambda rows: [rows, rows[:20].assign(c=None)], "all the rows of 1.csv"),
         (lambda rows: [rows, rows.drop(columns="c")], "0.csv has the features 'c', but in 1.csv"),
         (lambda rows: [rows.assign(c=["low", *rows.c[1:]])], "line 2, column 'c' holds 'low'"),
-        (lambda rows: [rows, rows.assign(c="text")], "in 1.csv they are absent, text"),
+        (lambda rows: [rows, rows.assign(c="text")], "in 1.csv, line 2, column 'c' holds 'text'"),
     ],
 )
 def test_refusals_that_dropping_a_column_settles(save, rows, change, message):

@@ -18,6 +18,7 @@ def summarize(
     decimal: Decimal = None,
     sheet: str | None = None,
     no_header: Flag = False,
+    independent: Flag = False,
     allow_small_classes: Flag = False,
     scheduler: str | None = None,
 ) -> None:
@@ -43,6 +44,8 @@ def summarize(
         The sheet of each workbook that holds the table.
     no_header
         The tables start with data. Their columns are named 1, 2 and so on.
+    independent
+        Assert that every row is a draw of its own, though a column seems to name subjects.
     allow_small_classes
         Write a class of under five rows, whose moments can give those rows away.
     scheduler
@@ -53,7 +56,16 @@ def summarize(
 
     check_output(output, "--output", *files)
     require_replaceable(output)
-    request = Request(label, None, drop or (), features or (), decimal, sheet, not no_header)
+    request = Request(
+        label,
+        None,
+        drop or (),
+        features or (),
+        decimal,
+        sheet,
+        not no_header,
+        seek_subjects=not independent,
+    )
     # A merge of moments files discloses nothing that those files don't.
     allow_small_classes = allow_small_classes or all(map(is_moments_file, files))
     classes, notes = summary_and_notes(files, request, scheduler)

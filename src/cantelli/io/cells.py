@@ -9,8 +9,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cantelli.model.arrays import Floats, Integers
+from cantelli.model.errors import InputError
 
 Decimal: TypeAlias = Literal[".", ","]
+
+
+class NoRowsError(InputError):
+    """A source is empty, or has only a header."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import reduce
 from operator import add
 from typing import Any, cast
@@ -11,6 +11,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
+from cantelli.io.cells import Chunk
 from cantelli.io.partial_summary import PartialSummary
 from cantelli.io.progress import progress
 from cantelli.model.errors import InputError
@@ -25,6 +26,7 @@ except ImportError:
 delayed: Any = dask.delayed  # type: ignore[attr-defined]
 
 _FAN_IN = 4
+_BATCH = 32  # parts whose results are held at once
 _PATIENCE = 10  # seconds to connect
 
 
@@ -71,6 +73,17 @@ def tree_sum(
             tick.result()
             advance(1)
         return cast(PartialSummary, root.result())
+
+
+def in_order(
+    work: Callable[[Any], list[Chunk]], parts: Sequence[Any], scheduler: str | None
+) -> Iterator[Chunk]:
+    """The chunks that ``work(part)`` gives, part after part."""
+    with nullcontext() if scheduler is None else _client(scheduler) as client:
+        for start in range(0, len(parts), _BATCH):
+            tasks = [delayed(work)(part) for part in parts[start : start + _BATCH]]
+            for chunks in delayed(tasks).compute(scheduler=client):
+                yield from chunks
 
 
 @contextmanager

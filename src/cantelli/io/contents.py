@@ -203,21 +203,23 @@ class Contents:
         names = (self.names[each] for each in self.numeric if each not in ignored)
         return self._marks.settle(filter(None, names), self.origin)
 
-    def require_numbers(self) -> None:
-        """Refuse a doubtful decimal mark, and the first stray cell in a column of numbers."""
-        ignored = self.reading.identifiers
-        if doubt := self._mark(ignored)[1]:
+    def finish(self) -> None:
+        """After the last chunk, refuse a doubtful decimal mark. Flags among numbers are strays."""
+        if doubt := self._mark(self.reading.identifiers)[1]:
             raise InputError(doubt)
         for column, cell in self._first_flags.items():
             if self.kinds[Kind.NUMBER, column]:
                 self._stray(column, cell.line, cell.text, self.kinds[Kind.FLAG, column])
+
+    def with_strays(self) -> list[int]:
+        """The columns of numbers that hold a stray cell, in the order of those cells."""
         strays = self._first_strays.keys() & self.numeric
         measured = self.mostly(Kind.NUMBER)
         for column in self._first_strays.keys() & self.text:
             if measured[column] and not (self.holds_codes(column) or self._holds_levels(column)):
                 strays.add(column)
-        if strays := {column for column in strays - ignored if self.names[column]}:
-            raise self.stray_error(min(strays, key=lambda each: (self._first_strays[each], each)))
+        named = (column for column in strays - self.reading.identifiers if self.names[column])
+        return sorted(named, key=lambda column: (self._first_strays[column], column))
 
     def stray_error(self, column: int) -> InputError:
         otherwise = self.origin.advice(" --drop leaves a column out.", " Or drop the column.")

@@ -1,13 +1,14 @@
 """A folder of Parquet files as one table, as Dask, Spark and pandas write it."""
 
 import os
-from collections.abc import Collection, Generator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from cantelli.io.cells import Chunk, Decimal, Origin, Words
-from cantelli.io.files import PathLike
+from cantelli.io.cells import Chunk, Decimal, Origin, Source, Words
+from cantelli.io.files import STDIN, PathLike, open_file
+from cantelli.io.joined import Joined
 from cantelli.model.errors import InputError
 
 
@@ -18,17 +19,39 @@ class Fragment(NamedTuple):
     keys: dict[str, Any]
 
 
+def is_folder(path: object) -> bool:
+    return isinstance(path, str | os.PathLike) and os.fspath(path) != STDIN and os.path.isdir(path)
+
+
+def folder_source(folder: PathLike) -> Source:
+    """All the files as one table, which has the columns of the first."""
+    parts = fragments(folder)
+
+    def each_part(read: Callable[[Source], Iterator[Chunk]]) -> Iterator[Chunk]:
+        for part in parts:
+            with open_file(part.path) as (file, _):
+                for chunk in read(FragmentSource(file, part)):
+                    yield chunk._replace(share=chunk.share / len(parts))
+
+    with open_file(parts[0].path) as (file, _):
+        first = FragmentSource(file, parts[0])
+    return Joined(first.names, each_part, Origin(os.fspath(folder), "row"), first.index_columns)
+
+
 def fragments(folder: PathLike) -> list[Fragment]:
     """The files of a data set, except those such as ``_SUCCESS`` that hold no rows."""
     import cantelli.io.parquet  # noqa: F401, I001 (it says how to install pyarrow)
     import pyarrow.dataset
 
     try:
-        dataset = pyarrow.dataset.dataset(os.path.abspath(folder), partitioning="hive")
+        # Given a schema, Arrow opens no file: one of no bytes would stop it.
+        listed = pyarrow.dataset.dataset(root := os.path.abspath(folder), pyarrow.schema([])).files
+        files = list(filter(os.path.getsize, listed))
+        dataset = pyarrow.dataset.dataset(files, partitioning="hive", partition_base_dir=root)
     except (pyarrow.ArrowException, OSError) as error:
         raise InputError(
-            f"can't read the folder {os.fspath(folder)} as a Parquet data set: {error} "
-            "To summarise files of other kinds, list them."
+            f"can't read {os.fspath(folder)} as a folder of Parquet files: {error} "
+            "Give files of other kinds by their names."
         ) from None
     found = [
         Fragment(each.path, pyarrow.dataset.get_partition_keys(each.partition_expression))
@@ -48,6 +71,7 @@ class FragmentSource:
         self._file = Parquet(file, fragment.path)
         # Like a frame's partition, a fragment is cut anywhere, and is no table of its own.
         self.origin = Origin(fragment.path, "row", is_file=False)
+        self.index_columns = self._file.index_columns
         stored = self._file.names
         keys = {name: value for name, value in fragment.keys.items() if name not in stored}
         self.names = [*stored, *keys]

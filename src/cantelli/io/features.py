@@ -78,12 +78,10 @@ def named_columns(contents: Contents, notes: list[str]) -> list[int]:
     return [column for column in contents.columns if names[column]]
 
 
-def require_no_quantity(contents: Contents, columns: Iterable[int]) -> None:
-    """Refuse to leave out a measurement only because it is written with its unit."""
+def quantities(contents: Contents, columns: Iterable[int]) -> list[int]:
+    """The measurements that are text only for their unit. To leave one out would lose it."""
     measured = contents.mostly(Kind.NUMBER, Kind.QUANTITY)
-    for column in columns:
-        if measured[column] and not contents.holds_codes(column):
-            raise contents.stray_error(column)
+    return [column for column in columns if measured[column] and not contents.holds_codes(column)]
 
 
 def lay_out(
@@ -126,7 +124,8 @@ def lay_out(
     text = [column for column in contents.text if column in kept]
     levels = {column: found for column in text if (found := levels_of(contents, column, notes))}
     prose = [column for column in text if column not in levels]
-    require_no_quantity(contents, prose)
+    if faulty := quantities(contents, prose):
+        raise contents.stray_error(faulty[0])
     most = MOST_CHOSEN_LEVELS if contents.chosen else MOST_LEVELS
     reason = f"text without 2 to {most:,} recurring levels"
     if strict and prose:

@@ -52,8 +52,9 @@ def _is_regular(file: IO[bytes]) -> bool:
 
 def file_identity(path: PathLike) -> object:
     """What all names of one file share, be they links, or standard input."""
+    path = path_text(path)
     with suppress(OSError, ValueError):
-        status = os.fstat(sys.stdin.fileno()) if os.fspath(path) == STDIN else os.stat(path)
+        status = os.fstat(sys.stdin.fileno()) if path == STDIN else os.stat(path)
         if status.st_ino:  # 0 for every file on some drives of Windows
             return status.st_dev, status.st_ino
     return os.path.normcase(os.path.realpath(path_text(path)))

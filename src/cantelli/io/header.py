@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate, zip_longest
 
+from cantelli.io.cells import NoRowsError
 from cantelli.io.numbers import NUMBER, USUAL_MISSING
 from cantelli.io.spelling import key
 from cantelli.model.errors import InputError, quoted
@@ -90,7 +91,7 @@ def find_first_row(head: list[str], path: str, known: str | None) -> tuple[int, 
     for start, line in enumerate(head):
         if line.strip().strip(_SEPARATORS):
             return start, _split(head, start, known)[0]
-    raise NoSuchColumnError(f"{path} is empty.")
+    raise NoRowsError(f"{path} is empty.")
 
 
 def _is_data(lines: list[str], separator: str, label: str) -> bool:

@@ -93,8 +93,7 @@ def count_levels(
     """The counts of those ``columns`` that may follow the class, and of those in ``always``."""
     size = int(np.clip(_SCREEN_CELLS // len(columns), _LEAST_SCREEN_ROWS, _SCREEN_ROWS))
     values, classes = _sample(passes, class_sizes, columns, size)
-    suspect = _constant_in_each_class(values, classes) | may_be_codes(values, classes)
-    columns = np.union1d(columns[suspect], always)
+    columns = np.union1d(columns[may_follow_class(values, classes)], always)
     if not len(columns):
         return {}
 
@@ -109,6 +108,29 @@ def count_levels(
             counts.add(values[:, column], classes, start)
         start += len(classes)
     return found
+
+
+def effective_counts(passes: Passes, class_sizes: Integers, column: int) -> Integers:
+    """Kish's effective size of each class, if the column names subjects and each blank is one.
+
+    It is ``sum(n)**2 / sum(n**2)`` over the subjects' numbers of rows n, which is the size of the
+    class over the mean n of its rows. That mean is taken in a sample.
+    """
+    columns = np.array([column])
+    found = count_levels(passes, class_sizes, columns, columns)[column]
+    _, classes = _sample(passes, class_sizes, columns, _SAMPLE_ROWS)
+    filled = ~np.isnan(found.sample)
+    n = np.ones(len(classes))
+    n[filled] = found.counts[found.levels.searchsorted(found.sample[filled]), classes[filled]]
+    sizes: Integers = np.rint(class_sizes * np.bincount(classes) / np.bincount(classes, n)).astype(
+        np.intp
+    )
+    return sizes
+
+
+def may_follow_class(values: Floats, classes: Integers) -> Flags:
+    """For each column, whether these rows allow it to be subjects' codes or a recoded label."""
+    return _constant_in_each_class(values, classes) | may_be_codes(values, classes)
 
 
 def may_be_codes(values: Floats, classes: Integers) -> Flags:

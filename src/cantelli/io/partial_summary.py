@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 
 import numpy as np
+import pandas as pd
 
-from cantelli.io.cells import Source
+from cantelli.io.cells import Decimal, Source
 from cantelli.io.contents import Contents
-from cantelli.io.features import EMPTY, IDENTIFIER, levels_of, named_columns, require_no_quantity
+from cantelli.io.features import EMPTY, IDENTIFIER, levels_of, named_columns, quantities
 from cantelli.io.memory import require_memory
 from cantelli.io.number_stats import LEAST_ROWS
 from cantelli.io.progress import Advance
@@ -24,6 +25,8 @@ from cantelli.model.threads import NARROW, one_blas_thread
 MOST_FEATURES = 10_000
 MOST_ENTRIES = 250_000_000  # of all the covariances: 2 GB
 _ROWS_A_CLASS = 256  # in a batch, to repay the work on each class
+# The first rows of each class clear nearly every ordinary column of following the class.
+_FIRST_ROWS, _FIRST_CELLS = 2048, 1 << 18
 
 ALL = "all"  # the one class of a table that has no label column
 TEXT = "text or dates, which sites might encode differently"
@@ -35,7 +38,8 @@ class PartialSummary:
 
     A column that is empty here may be a feature elsewhere, and these rows then lack it. One that
     counts the rows here may do so by chance, so ``counting`` has the rows in which it does, out of
-    those ``judged``, and it is tallied all the same.
+    those ``judged``, and it is tallied all the same. The tallies are void if a ``disputed`` column,
+    which the parts read differently or which has a stray cell, was tallied anywhere.
     """
 
     name: str = ""
@@ -48,6 +52,12 @@ class PartialSummary:
     judged: int = 0
     files: tuple[tuple[str, frozenset[Hashable], int], ...] = ()  # name, classes, features
     notes: tuple[str, ...] = ()
+    disputed: frozenset[str] = frozenset()
+    strays: dict[str, InputError] = field(default_factory=dict)  # the first, by a column's key
+    spellings: dict[str, Hashable] = field(default_factory=dict)  # of the labels
+    first_rows: pd.DataFrame = field(default_factory=pd.DataFrame)  # indexed by those spellings
+    mark: Decimal = "."
+    parts: int = 1
 
     def __add__(self, other: "PartialSummary") -> "PartialSummary":
         if not (self.rows and other.rows):
@@ -57,17 +67,17 @@ class PartialSummary:
             other = other._respelt(names)
         features = tuple(dict.fromkeys((*self.features, *other.features)))
         require_room(len(features), len(self.tallies.keys() | other.tallies.keys()))
+        disputed = self.disputed | other.disputed
         for part, rest in ((self, other), (other, self)):
-            empty = {key(name) for name, reason in part.left_out.items() if reason == EMPTY}
+            reasons = {key(name): reason for name, reason in part.left_out.items()}
             own = set(part.features)
-            if odd := [
-                name for name in rest.features if name not in own and key(name) not in empty
-            ]:
+            odd = [name for name in rest.features if name not in own]
+            if absent := [name for name in odd if key(name) not in reasons]:
                 raise InputError(
-                    f"{rest.name} has the features {quoted(odd)}, but in {part.name} they are "
-                    "absent, text or identifiers. Leave them out with --drop, or list the features "
-                    "with --features."
+                    f"{rest.name} has the features {quoted(absent)}, but in {part.name} they are "
+                    "absent. Leave them out with --drop, or list the features with --features."
                 )
+            disputed |= {name for name in odd if reasons[key(name)] != EMPTY}
         with named_features(features):
             tallies = _merged(self._with(features), other._with(features))
         return PartialSummary(
@@ -81,6 +91,12 @@ class PartialSummary:
             self.judged + other.judged,
             self.files + other.files,
             tuple(dict.fromkeys(self.notes + other.notes)),
+            disputed,
+            other.strays | self.strays,
+            other.spellings | self.spellings,
+            _first_rows(pd.concat([self.first_rows, other.first_rows])),
+            self.mark,
+            self.parts + other.parts,
         )
 
     def _respelt(self, names: dict[str, str]) -> "PartialSummary":
@@ -88,7 +104,7 @@ class PartialSummary:
             self,
             features=tuple(names[key(name)] for name in self.features),
             filled=Counter({names[key(name)]: n for name, n in self.filled.items()}),
-            counting=Counter({names[key(name)]: n for name, n in self.counting.items()}),
+            counting=Counter({names.get(key(name), name): n for name, n in self.counting.items()}),
         )
 
     def _with(self, features: tuple[str, ...]) -> dict[Hashable, Tally]:
@@ -125,8 +141,16 @@ def require_room(features: int, classes: int) -> None:
 
 
 def partial_summary(source: Source, request: Request, advance: Advance) -> PartialSummary:
+    scan = Scan(source, request)
+
+    def consume(
+        contents: Contents, chunks: Iterator[Rows]
+    ) -> tuple[dict[int, Tally], list[pd.DataFrame]]:
+        kept: list[pd.DataFrame] = []
+        return _tally(contents, _keeping_first_rows(chunks, kept)), kept
+
     with one_blas_thread(len(source.names) <= NARROW):
-        contents, labels, tallies = Scan(source, request).run(_tally, advance)
+        contents, labels, (tallies, kept) = scan.run(consume, advance)
     origin, names, stats, filled = source.origin, source.names, contents.stats, contents.filled
     notes: list[str] = []
     values = (
@@ -137,8 +161,9 @@ def partial_summary(source: Source, request: Request, advance: Advance) -> Parti
 
     columns = named_columns(contents, notes)
     text = [column for column in columns if column in contents.reading.text]
-    if origin.is_file:
-        require_no_quantity(contents, [each for each in text if not levels_of(contents, each, [])])
+    faulty = faulty_columns(contents, units=origin.is_file)
+    if faulty and not request.strays:
+        raise contents.stray_error(faulty[0])
     if contents.chosen and text:
         raise InputError(
             f"{quoted(names[column] for column in text)} can't be in a summary: sites might encode "
@@ -149,7 +174,15 @@ def partial_summary(source: Source, request: Request, advance: Advance) -> Parti
     left_out |= {names[column]: IDENTIFIER for column in sorted(contents.reading.identifiers)}
     used = np.compress(_used(contents), contents.numeric).tolist()
     features = tuple(names[column] for column in used)
-    counting = np.compress(stats.counting() & _used(contents), contents.numeric).tolist()
+    counting = np.compress(stats.counting(), contents.numeric).tolist()
+
+    # Where a column has both numbers and codes, the codes come later, and are judged.
+    places = {
+        names[column]: at for at, column in enumerate([*contents.numeric, *scan.codes.columns])
+    }
+    for name in ("", *(features if contents.chosen else ())):
+        places.pop(name, None)
+    first_rows = pd.concat(kept)[list(places.values())].set_axis(list(places), axis=1)
 
     rows: Counter[Hashable] = Counter()
     for label, count in zip(values, labels.counts, strict=True):
@@ -165,7 +198,44 @@ def partial_summary(source: Source, request: Request, advance: Advance) -> Parti
         stats.rows if stats.rows >= LEAST_ROWS else 0,
         ((origin.name, frozenset(rows), len(features)),) if origin.is_file else (),
         tuple(notes),
+        frozenset(names[column] for column in faulty),
+        {key(names[column]): contents.stray_error(column) for column in (*faulty, *text)},
+        dict(zip(labels.numbers, values, strict=True)),
+        first_rows.set_axis(np.array(list(labels.numbers), object)[first_rows.index]),
+        contents.reading.mark,
     )
+
+
+def faulty_columns(contents: Contents, *, units: bool) -> list[int]:
+    """The measurements that have a stray cell or, with ``units``, are written with their unit."""
+    prose = (
+        each for each in contents.text if contents.names[each] and not levels_of(contents, each, [])
+    )
+    return contents.with_strays() + (quantities(contents, prose) if units else [])
+
+
+def _rows_to_keep(width: int, classes: int) -> int:
+    """Of each class. With under two, every column would be constant in it."""
+    return int(np.clip(_FIRST_CELLS // max(width * classes, 1), 2, _FIRST_ROWS))
+
+
+def _first_rows(rows: pd.DataFrame) -> pd.DataFrame:
+    size = _rows_to_keep(rows.shape[1], rows.index.nunique())
+    return rows.groupby(level=0, sort=False).head(size)
+
+
+def _keeping_first_rows(chunks: Iterator[Rows], kept: list[pd.DataFrame]) -> Iterator[Rows]:
+    """Pass the chunks on, and add to ``kept`` the rows of classes that it still has few of."""
+    seen = np.zeros(0, np.intp)
+    for rows in chunks:
+        counts = np.bincount(rows.labels, minlength=len(seen))
+        seen = np.pad(seen, (0, len(counts) - len(seen)))
+        short = seen < _rows_to_keep(len(rows.numbers) + len(rows.codes), len(seen))
+        if (short & (counts > 0)).any():
+            chunk = pd.DataFrame(rows.values, rows.labels, copy=False)
+            kept.append(_first_rows(chunk[short[rows.labels]]))
+        seen += counts
+        yield rows
 
 
 def _used(contents: Contents) -> Flags:

@@ -24,6 +24,24 @@ def plan(
     independent: bool,
 ) -> Layout:
     """``passes`` gives the values of the numeric columns, and then the codes."""
+    candidates, columns = candidates_of(contents, codes, passes)
+    roles = find_roles(
+        candidates,
+        labels,
+        class_sizes,
+        grouped=grouped,
+        independent=independent,
+        is_file=contents.origin.is_file,
+    )
+    subjects = [columns[place] for place in roles.subjects]
+    recoded = [columns[place] for place in roles.recoded]
+    layout = lay_out(contents, subjects, recoded, notes)
+    notes += roles.notes
+    return replace(layout, group=roles.group, grouping=tuple(roles.notes))
+
+
+def candidates_of(contents: Contents, codes: Codes, passes: Passes) -> tuple[Candidates, list[int]]:
+    """The columns to judge, and the source's column for each place in the values."""
     columns = [*contents.numeric, *codes.columns]
     places = {} if contents.chosen else {column: at for at, column in enumerate(contents.numeric)}
     for place, column in enumerate(codes.columns, len(contents.numeric)):
@@ -38,16 +56,4 @@ def plan(
         text={places[column] for column in text if column in places},
         words={places[column] for column in text if column in places and codes.is_words(column)},
     )
-    roles = find_roles(
-        candidates,
-        labels,
-        class_sizes,
-        grouped=grouped,
-        independent=independent,
-        is_file=contents.origin.is_file,
-    )
-    subjects = [columns[place] for place in roles.subjects]
-    recoded = [columns[place] for place in roles.recoded]
-    layout = lay_out(contents, subjects, recoded, notes)
-    notes += roles.notes
-    return replace(layout, group=roles.group, grouping=tuple(roles.notes))
+    return candidates, columns

@@ -1,16 +1,20 @@
 """Pooling sites: one name for each class and feature, and notes on what was left out."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from cantelli.io.features import EMPTY, IDENTIFIER
 from cantelli.io.header import Header
+from cantelli.io.joined import EachPart
 from cantelli.io.labels import require_few_classes
 from cantelli.io.memory import require_memory
 from cantelli.io.partial_summary import TEXT, PartialSummary
+from cantelli.io.review import review
+from cantelli.io.roles import RECODED, SUBJECTS
 from cantelli.io.scan import Request
 from cantelli.io.spelling import fold, key, loosely, meanings
 from cantelli.model.class_moments import ClassMoments, merged_effective_counts
@@ -19,30 +23,55 @@ from cantelli.model.names import positions
 from cantelli.model.tally import merge_tallies
 
 
-def moments_of(total: PartialSummary, label: str, notes: list[str]) -> ClassMoments:
+def moments_of(
+    summed: Callable[[Request], PartialSummary],
+    each_part: EachPart,
+    request: Request,
+    notes: list[str],
+) -> dict[str, ClassMoments]:
+    """The moments of some tables, under the name of the first. ``summed`` reads them all."""
+    total, label = summed(request), request.label or ""
     if not total.rows:
         raise InputError("there are no rows to summarise.")
     notes += total.notes
-    counters = [name for name, rows in total.counting.items() if 2 * rows > total.judged]
-    left_out = total.left_out | dict.fromkeys(counters, IDENTIFIER)
-    for reason in TEXT, EMPTY, IDENTIFIER:
-        if names := [name for name in left_out if left_out[name] == reason]:
-            notes.append(f"Left out as {reason}: {quoted(names, most=30)}.")
-    if counters or EMPTY in left_out.values():
-        notes.append("To merge with this summary, others must leave out the same columns.")
-    order = [place for place, name in enumerate(total.features) if name not in left_out]
-    if not order:
-        raise InputError(" ".join([f"{total.name} has no column of numbers to summarise.", *notes]))
-
     common = _common_labels(total.rows, [labels for _, labels, _ in total.files], label, notes)
     require_few_classes(list(dict.fromkeys(common.values())), total.rows.total(), label)
+    classes = {text: common[own] for text, own in total.spellings.items()}
+    found = review(total, classes, request, each_part)
+
+    # Each site may count its own rows, which the joined table doesn't show.
+    reasons = {name: IDENTIFIER for name, n in total.counting.items() if 2 * n > total.judged}
+    reasons |= found.left_out
+    unused = {name: reasons[name] for name in total.features if name in reasons}
+    left_out = total.left_out | unused
+    for reason in TEXT, EMPTY, RECODED, SUBJECTS, IDENTIFIER:
+        if names := [name for name in left_out if left_out[name] == reason]:
+            notes.append(f"Left out as {reason}: {quoted(names, most=30)}.")
+    if unused or EMPTY in left_out.values():
+        notes.append("To merge with this summary, others must leave out the same columns.")
+    features = [name for name in total.features if name not in left_out]
+    if not features:
+        raise InputError(" ".join([f"{total.name} has no column of numbers to summarise.", *notes]))
+    notes += found.notes
+
+    # A gap in a column that is no feature after all must not cost a row.
+    if total.disputed or any(total.filled[name] < total.rows.total() for name in unused):
+        total = summed(replace(request, features=features, seek_subjects=False, strays=False))
+    places = {name: place for place, name in enumerate(total.features)}
+    order = [places[name] for name in features]
     tallies = merge_tallies(
-        {common[own]: tally.reordered(order) if counters else tally}
-        for own, tally in total.tallies.items()
+        {common[own]: tally.reordered(order)} for own, tally in total.tallies.items()
     )
     rows = _totals(total.rows, common)
-    _check_rows_left_out(total, rows, Counter({k: int(v.count) for k, v in tallies.items()}), notes)
-    return ClassMoments.from_tallies(tallies, features=[total.features[place] for place in order])
+    used = Counter({label: int(tally.count) for label, tally in tallies.items()})
+    _check_rows_left_out(total, rows, used, notes)
+    worth = found.effective_counts
+    if worth is not None:
+        # Rows that are left out may take their subjects with them.
+        worth = {label: max(worth[label] * n // rows[label], 1) for label, n in used.items()}
+    return {
+        total.name: ClassMoments.from_tallies(tallies, effective_counts=worth, features=features)
+    }
 
 
 def selected(classes: ClassMoments, path: str, request: Request) -> ClassMoments:

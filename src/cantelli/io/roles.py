@@ -35,13 +35,15 @@ class Candidates(NamedTuple):
     """The columns to judge, by their place in the values that ``passes`` gives.
 
     ``text`` are those whose values are codes without an order. In ``words``, the codes stand for
-    plain words such as "north", and not for the likes of "P017" or "B".
+    plain words such as "north", and not for the likes of "P017" or "B". ``screened`` counts
+    the columns from which these were picked, if there were more.
     """
 
     passes: Passes
     names: dict[int, str]
     text: Collection[int] = ()
     words: Collection[int] = ()
+    screened: int = 0
 
 
 class Verdicts(NamedTuple):
@@ -82,16 +84,18 @@ def find_roles(
     grouped: bool,
     independent: bool,
     is_file: bool,
+    for_summary: bool = False,
 ) -> Roles:
-    """Judge the columns, and choose one to group the rows, unless the caller has settled that."""
-    passes, names, text, words = candidates
+    """Judge the columns, and choose one to group the rows, unless the caller has settled that.
+
+    A class with too few subjects is refused, except ``for_summary``: other sites may have more.
+    """
+    passes, names = candidates.passes, candidates.names
     if not names:
         return Roles()
     by_name = [column for column, name in names.items() if names_subjects(name)]
     found = count_levels(passes, class_sizes, np.array(list(names)), np.array(by_name, np.intp))
-    named, coded, measured, recoded = classify(
-        found, names, text, words, class_sizes, grouped=grouped
-    )
+    named, coded, measured, recoded = classify(found, candidates, class_sizes, grouped=grouped)
     repeated = [column for column in named + coded if found[column].sizes.max() > 1] or measured
     if grouped or independent or not repeated:
         return Roles(named + coded, recoded)
@@ -99,27 +103,28 @@ def find_roles(
     group = _coarsest({column: found[column] for column in repeated}, named, class_sizes)
     override = "--independent" if is_file else "independent=True"
     override = f"If every row is a draw of its own, pass {override}."
-    _require_groups(names[group], found[group], labels, class_sizes, override)
+    if not for_summary:
+        _require_groups(names[group], found[group], labels, class_sizes, override)
     reason = "names subjects" if group in named else "has codes that each lie in one class"
     note = f"Rows are grouped by {names[group]!r}, which {reason}."
     if blank := int(found[group].missing.sum()):
         note += f" Each row without a value there ({blank:,}) is a group of its own."
-    if others := [names[column] for column in named + coded if column in set(repeated) - {group}]:
+    others = [names[column] for column in named + coded if column in set(repeated) - {group}]
+    if others and not for_summary:
         note += f" To group by {quoted(others)}, pass it as {'--group' if is_file else 'groups'}."
     return Roles(named + coded, recoded, group, [f"{note} {override}"])
 
 
 def classify(
     found: dict[int, LevelCounts],
-    names: dict[int, str],
-    text: Collection[int],
-    words: Collection[int],
+    candidates: Candidates,
     class_sizes: Integers,
     *,
     grouped: bool = False,
 ) -> Verdicts:
     """Judge each column by its counts. ``grouped`` says that the subjects are known already."""
-    threshold = np.log(_FALSE_MATCH / len(names))
+    _, names, text, words, screened = candidates
+    threshold = np.log(_FALSE_MATCH / max(len(names), screened))
 
     named: list[int] = []
     coded: list[int] = []

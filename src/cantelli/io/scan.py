@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from cantelli.io.cells import Chunk, Decimal, Source, Words
+from cantelli.io.cells import Chunk, Decimal, NoRowsError, Source, Words
 from cantelli.io.codes import MOST_EXACT, Codes, codes_of
 from cantelli.io.contents import Contents, Reading
 from cantelli.io.features import most_spellings
@@ -36,7 +36,8 @@ class Request:
     """Which columns are wanted for what. Unless ``features`` are named, all others are.
 
     ``codes`` asks for the codes of the columns that may name subjects or restate the label. With
-    ``seek_subjects``, these include columns that are not wanted as features.
+    ``seek_subjects``, these include columns that are not wanted as features. With ``strays``,
+    a stray cell among numbers is left for the caller to refuse.
     """
 
     label: str | None
@@ -49,6 +50,7 @@ class Request:
     codes: bool = False
     seek_subjects: bool = False
     infinite: bool = False
+    strays: bool = False
 
 
 class Rows(NamedTuple):
@@ -87,7 +89,7 @@ class Scan:
             beside = quoted(names[column] for column in sorted(others))
             raise InputError(f"{path} has no feature columns beside {beside}.")
         self._source, self._known, self._chosen = source, known, bool(named)
-        self._infinite = request.infinite
+        self._infinite, self._strays = request.infinite, request.strays
         self._marks = Marks(request.decimal)
 
         # A feature that the user has chosen is taken for nothing else.
@@ -118,7 +120,7 @@ class Scan:
             with closing(self._source.chunks(wanted, as_text, reading.mark)) as chunks:
                 rows = self._rows(chunks, contents, labels, advance)
                 if not (first := list(islice(rows, 1))):
-                    raise InputError(f"{self._source.origin.name} has no rows under its header.")
+                    raise NoRowsError(f"{self._source.origin.name} has no rows under its header.")
                 probed.add(reading)
                 if not finished and (reading := contents.implied()) not in probed:
                     continue
@@ -127,7 +129,9 @@ class Scan:
             if (reading := contents.implied()) in finished:
                 break
             advance(-1)
-        contents.require_numbers()
+        contents.finish()
+        if not self._strays and (faulty := contents.with_strays()):
+            raise contents.stray_error(faulty[0])
         if self._source.origin.is_file:
             labels.require_data(contents.stats)
         return contents, labels, result

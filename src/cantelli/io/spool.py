@@ -1,6 +1,7 @@
 """Temporary files that have no name, so that nothing is left however the process ends."""
 
 import tempfile
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -10,6 +11,13 @@ from numpy.typing import DTypeLike, NDArray
 from cantelli.model.errors import InputError
 
 IN_MEMORY = 1 << 22  # bytes: a small table never touches the disk
+_BLOCK_CELLS = 1 << 18
+
+
+def spans(rows: int, width: int) -> Iterator[tuple[int, int]]:
+    """The start and stop of each block in which to read so many rows."""
+    step = max(_BLOCK_CELLS // max(width, 2), 1)
+    return ((start, min(start + step, rows)) for start in range(0, rows, step))
 
 
 class Spool:

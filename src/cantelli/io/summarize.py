@@ -2,16 +2,17 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from dataclasses import replace
 from functools import partial, reduce
 from operator import add
-from typing import Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from cantelli.io.cells import Decimal, Source
-from cantelli.io.dataset import Fragment, FragmentSource, fragments
+from cantelli.io.cells import Chunk, Decimal, NoRowsError, Source
+from cantelli.io.dataset import Fragment, FragmentSource, fragments, is_folder
 from cantelli.io.files import STDIN, PathLike, file_identity, open_file
 from cantelli.io.frames import Frame, is_frame
 from cantelli.io.moments_file import is_moments_file, read_moments
@@ -34,12 +35,14 @@ def summarize(
     decimal: Decimal | None = None,
     sheet: str | None = None,
     header: bool = True,
+    independent: bool = False,
     scheduler: str | None = None,
 ) -> ClassMoments:
-    """The count, mean and covariance of each class, in one pass and in bounded memory.
+    """The count, mean and covariance of each class, in bounded memory.
 
-    Columns of numbers are the features. Nothing is imputed or encoded, so that summaries made
-    apart will merge. Each column or row that is left out gives a `UserWarning`.
+    The features are the columns of numbers that `audit` would use, and the constant ones. Nothing
+    is imputed or encoded, so that summaries made apart will merge. Each column or row that is left
+    out gives a `UserWarning`.
 
     Parameters
     ----------
@@ -55,6 +58,8 @@ def summarize(
         The decimal mark and the workbook's sheet, where a file leaves them in doubt.
     header
         False if the files start with data. Their columns are then named "1", "2" and so on.
+    independent
+        Assert that every row is a draw of its own, though a column seems to name subjects.
     scheduler
         The address of a Dask scheduler whose workers can open the paths. Dask collections
         otherwise run on Dask's current scheduler.
@@ -74,7 +79,16 @@ def summarize(
         source, label = partitions(source, label)
     parts = list(source) if isinstance(source, list | tuple | Iterator) else [source]
     column, sheet = (None if name is None else str(name) for name in (label, sheet))
-    request = Request(column, None, _names(drop), _names(features), decimal, sheet, header)
+    request = Request(
+        column,
+        None,
+        _names(drop),
+        _names(features),
+        decimal,
+        sheet,
+        header,
+        seek_subjects=not independent,
+    )
     classes, notes = summary_and_notes(parts, request, scheduler)
     for note in notes:
         warnings.warn(note, stacklevel=2)
@@ -87,7 +101,7 @@ def summary_and_notes(
     """The tables among the parts are summarised together, and pooled with the moments files."""
     if not parts:
         raise InputError("there is nothing to summarise: give at least one file.")
-    parts = [each for part in parts for each in (fragments(part) if _is_folder(part) else [part])]
+    parts = [each for part in parts for each in (fragments(part) if is_folder(part) else [part])]
     paths = (part.path if isinstance(part, Fragment) else part for part in parts)
     _require_distinct(list(filter(_is_path, paths)))
 
@@ -109,8 +123,7 @@ def summary_and_notes(
                 "to merge with a summary that has classes, a table needs its label column: "
                 "give --label, or label= in Python."
             )
-        total = _total(tables, request, scheduler)
-        summaries = {total.name: moments_of(total, request.label or "", notes)} | summaries
+        summaries = _moments_of_tables(tables, request, scheduler, notes) | summaries
     classes = merged(summaries, notes)
     if classes.counts is not None and (alone := np.flatnonzero(classes.counts == 1)).size:
         labels = quoted(classes.labels[index] for index in alone)
@@ -118,43 +131,75 @@ def summary_and_notes(
     return classes, list(dict.fromkeys(notes))
 
 
-def _total(tables: list[Any], request: Request, scheduler: str | None) -> PartialSummary:
+class _Piped(NamedTuple):
+    """The copy of what came through a pipe, which gives its bytes only once."""
+
+    file: IO[bytes]
+    name: str
+
+
+def _moments_of_tables(
+    tables: list[Any], request: Request, scheduler: str | None, notes: list[str]
+) -> dict[str, ClassMoments]:
+    # A cell that is stray in one part may be one of many codes in the whole.
+    request = replace(request, codes=True, strays=len(tables) > 1 and not request.features)
     if scheduler is None and not any(hasattr(part, "__dask_graph__") for part in tables):
-        with progress("Summarising", len(tables)) as advance:
-            name = "frame {}" if len(tables) > 1 else "the frame"
-            each = (
-                _of_one(request, part, name.format(at), advance) for at, part in enumerate(tables)
+        with ExitStack() as stack:
+            for at, part in enumerate(tables):
+                if _is_stdin(part) or (_is_path(part) and not os.path.isfile(part)):
+                    tables[at] = _Piped(*stack.enter_context(open_file(part)))
+            return moments_of(
+                partial(_sum, tables), partial(_each, tables, request), request, notes
             )
-            return reduce(add, each)
 
-    from cantelli.io.cluster import tree_sum
+    from cantelli.io.cluster import in_order, tree_sum
 
-    if any(_is_path(part) and os.fspath(part) == STDIN for part in tables):
+    if any(map(_is_stdin, tables)):
         raise InputError("a cluster can't read standard input. Give it files.")
     parts = [os.path.abspath(part) if _is_path(part) else part for part in tables]
-    return tree_sum(partial(_of_one, request), parts, scheduler)
+    return moments_of(
+        lambda wanted: tree_sum(partial(_of_one, wanted), parts, scheduler),
+        lambda read: in_order(lambda part: list(_each([part], request, read)), parts, scheduler),
+        request,
+        notes,
+    )
+
+
+def _sum(tables: list[Any], request: Request) -> PartialSummary:
+    name = "frame {}" if len(tables) > 1 else "the frame"
+    with progress("Summarising", len(tables)) as advance:
+        each = (_of_one(request, part, name.format(at), advance) for at, part in enumerate(tables))
+        return reduce(add, each)
 
 
 def _of_one(
     request: Request, part: Any, name: str, advance: Advance = lambda share: None
 ) -> PartialSummary:
-    with _opened(part, name, request) as source:
-        return PartialSummary() if source is None else partial_summary(source, request, advance)
+    """A part may have no rows, as the part files of a distributed job often do."""
+    with suppress(NoRowsError), _opened(part, name, request) as source:
+        return partial_summary(source, request, advance)
+    return PartialSummary()
+
+
+def _each(
+    tables: list[Any], request: Request, read: Callable[[Source], Iterator[Chunk]]
+) -> Iterator[Chunk]:
+    for part in tables:
+        with suppress(NoRowsError), _opened(part, "the frame", request) as source:
+            yield from read(source)
 
 
 @contextmanager
-def _opened(part: Any, name: str, request: Request) -> Iterator[Source | None]:
-    """The part's cells, or None if it is blank, as the part files of a distributed job may be."""
+def _opened(part: Any, name: str, request: Request) -> Iterator[Source]:
     if is_frame(part):
-        yield Frame(part, name) if len(part) else None
+        if not len(part):  # and perhaps no columns either
+            raise NoRowsError
+        yield Frame(part, name)
     elif isinstance(part, Fragment):
         with open_file(part.path) as (file, _):
             yield FragmentSource(file, part)
-    elif _is_path(part):
-        with open_file(part) as (file, shown):
-            if not file.seek(0, os.SEEK_END):
-                yield None
-                return
+    elif isinstance(part, _Piped) or _is_path(part):
+        with nullcontext(part) if isinstance(part, _Piped) else open_file(part) as (file, shown):
             yield source_of(
                 file,
                 shown,
@@ -184,8 +229,8 @@ def _is_path(part: object) -> bool:
     return isinstance(part, str | os.PathLike)
 
 
-def _is_folder(part: Any) -> bool:
-    return _is_path(part) and os.fspath(part) != STDIN and os.path.isdir(part)
+def _is_stdin(part: Any) -> bool:
+    return _is_path(part) and os.fspath(part) == STDIN
 
 
 def _names(names: Any) -> tuple[str, ...]:

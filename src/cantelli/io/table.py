@@ -9,6 +9,7 @@ import numpy as np
 
 from cantelli.io.cells import Decimal
 from cantelli.io.contents import Contents
+from cantelli.io.dataset import folder_source, is_folder
 from cantelli.io.features import Layout
 from cantelli.io.files import PathLike, open_file
 from cantelli.io.labels import require_few_classes
@@ -17,12 +18,10 @@ from cantelli.io.progress import progress
 from cantelli.io.roles import keys_of
 from cantelli.io.scan import Request, Rows, Scan
 from cantelli.io.sources import source_of
-from cantelli.io.spool import Spool
+from cantelli.io.spool import Spool, spans
 from cantelli.model.arrays import Floats, Integers
 from cantelli.model.errors import InputError
 from cantelli.model.table import Block, Table
-
-_BLOCK_CELLS = 1 << 18
 
 
 @contextmanager
@@ -39,7 +38,7 @@ def open_table(
     independent: bool = False,
     infinite: bool = False,
 ) -> Iterator[Table]:
-    """Read delimited text, a workbook or Parquet; "-" is standard input.
+    """Read delimited text, a workbook, or a Parquet file or folder; "-" is standard input.
 
     Unless ``features`` are named, all other columns may be. Without a ``label``, all rows are of
     one class, and the first feature locates the header. Without a ``group``, a column of subjects
@@ -78,9 +77,13 @@ def open_table(
                     spools.groups.append(rows.groups)
             return spools
 
-        with open_file(path) as (file, name), progress("Reading", 1) as advance:
-            known = features[0] if label is None else label
-            source = source_of(file, name, known, sheet=sheet, decimal=decimal, header=header)
+        with ExitStack() as files, progress("Reading", 1) as advance:
+            if is_folder(path):
+                source = folder_source(path)
+            else:
+                file, name = files.enter_context(open_file(path))
+                known = features[0] if label is None else label
+                source = source_of(file, name, known, sheet=sheet, decimal=decimal, header=header)
             scan = Scan(source, request)
             contents, spelt, spools = scan.run(store, advance)
 
@@ -91,7 +94,7 @@ def open_table(
 
         def one_pass() -> Iterator[tuple[Floats, Integers]]:
             width = len(contents.numeric) + len(scan.codes.columns)
-            for span in _spans(contents.stats.rows, width):
+            for span in spans(contents.stats.rows, width):
                 yield spools.values.read(*span), classes.take(spools.labels.read(*span))
 
         layout = plan(
@@ -118,11 +121,6 @@ def open_table(
         )
 
 
-def _spans(rows: int, width: int) -> Iterator[tuple[int, int]]:
-    step = max(_BLOCK_CELLS // max(width, 2), 1)
-    return ((start, min(start + step, rows)) for start in range(0, rows, step))
-
-
 class _Spools(NamedTuple):
     values: Spool
     spellings: Spool
@@ -146,7 +144,7 @@ class _SpooledTable:
     def blocks(self) -> Iterator[Block]:
         spools, size = self.spools, int(self.counts.sum())
         with progress("Going through the rows", size) as advance:
-            for start, stop in _spans(size, self.width):
+            for start, stop in spans(size, self.width):
                 values = spools.values.read(start, stop)
                 groups = spools.groups.read(start, stop) if self.grouped else None
                 if self.layout.group is not None:

@@ -7,7 +7,7 @@ from typing import IO
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from cantelli.io.cells import Decimal, Origin
+from cantelli.io.cells import Decimal, NoRowsError, Origin
 from cantelli.io.delimited import Delimited
 from cantelli.io.header import HEAD_LINES, NoSuchColumnError
 from cantelli.io.sheet_extent import require_compact
@@ -56,7 +56,7 @@ def _only_sheet(
             names = _as_table(book, title, path, name, None, HEAD_LINES, header).names
             if sum(map(bool, names)) > 1 or not header:
                 holding.append(title)
-        except NoSuchColumnError:
+        except (NoSuchColumnError, NoRowsError):
             continue
     if len(holding) != 1 and not (header and name):
         raise InputError(f"{path} has the sheets {quoted(titles)}. Choose one with --sheet.")
