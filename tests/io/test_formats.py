@@ -95,7 +95,8 @@ def test_a_stray_cell_far_from_the_table(book):
     openpyxl = pytest.importorskip("openpyxl")
     workbook = openpyxl.load_workbook(path := book(data=ROWS, other=ROWS))
     workbook["data"]["Z1048576"].number_format = "0.0"  # a format alone costs nothing
-    workbook["other"]["Z1048576"] = " "
+    workbook["data"]["Y1048576"] = " "
+    workbook["other"]["Z1048576"] = "x"
     workbook.save(path)
     assert len(read_table(path, "label", sheet="data").X) == 3
     with pytest.raises(ct.InputError, match=r"sheet 'other' .* Z1048576.* Clear"):

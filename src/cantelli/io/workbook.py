@@ -10,7 +10,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from cantelli.io.cells import Decimal, NoRowsError, Origin
 from cantelli.io.delimited import Delimited
 from cantelli.io.header import HEAD_LINES, NoSuchColumnError
-from cantelli.io.sheet_extent import require_compact
+from cantelli.io.sheet_extent import compacted
 from cantelli.io.spelling import key, tidy
 from cantelli.model.errors import InputError, quoted
 
@@ -36,7 +36,8 @@ def sheet_of(
         elif not (titles := [each.name for each in sheets if key(each.name) == key(sheet)]):
             listed = quoted(each.name for each in sheets)
             raise InputError(f"{path} has no sheet {sheet!r}. --sheet takes one of {listed}.")
-        require_compact(file, path, titles)
+        if copy := compacted(file, path, titles):
+            book = CalamineWorkbook.from_filelike(copy)
         if len(titles) != 1:
             titles = [_only_sheet(book, titles, path, name, header)]
         return _as_table(book, titles[0], path, name, decimal, None, header)
