@@ -8,6 +8,7 @@ case under the population's own moments. Exits with 1 if a default limit covers 
 """
 
 import argparse
+import contextlib
 import itertools
 import sys
 from collections import defaultdict
@@ -168,7 +169,10 @@ def thresholds(rng, pool, population, rows):
         samples = (ct.Moments(mean, sd**2, count=rows) for mean, sd in pool[:, 0, :REPEATS].T)
         limits = [ct.guaranteed_threshold(score, each, rate).limit() for each in samples]
         yield "Threshold from moments", np.array(limits) >= truth.value
-    cuts = [order_statistic_threshold(each, rate) for each in population.draw(rng, (1000, rows))]
+    cuts = []
+    for scores in population.draw(rng, (1000, rows)):
+        with contextlib.suppress(ct.InputError):  # taken for dependent, and then too few
+            cuts.append(order_statistic_threshold(scores, rate))
     quantile = np.quantile(population.draw(rng, 10**7), 1 - rate)
     yield "Threshold from the order statistic", np.array(cuts) >= quantile
 
@@ -201,7 +205,9 @@ def counted_priors(rng, population):
         classes = [population.draw(rng, (count, 1)) for count in counts]
         means = np.array([each.mean(axis=0) for each in classes])
         sds = np.array([each.std(axis=0, ddof=1) for each in classes])
-        ranking = ranked(Setting((0, 1), counts / rows, True, 0.95), ["x"], means, sds, counts)
+        ranking = ranked(
+            Setting((0, 1), counts / rows, True, 0.95), ["x"], means, sds, counts[:, None]
+        )
         hits.append(ranking.bayes.limit[0] >= prevalence)
     yield "Counted priors: Bayes error", hits
 

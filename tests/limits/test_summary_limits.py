@@ -211,7 +211,7 @@ def test_counted_priors_are_uncertain_in_a_ranking_of_noise(rng):
         counts = np.array([2000 - rare, rare])
         means = rng.normal(10, 1 / np.sqrt(counts))[:, None]
         setting = Setting((0, 1), counts / 2000, True, 0.95)
-        (marker,) = ranked(setting, ["noise"], means, np.ones((2, 1)), counts)
+        (marker,) = ranked(setting, ["noise"], means, np.ones((2, 1)), counts[:, None])
         hits.append([marker.bayes.limit >= 0.14, marker.rules[0].total.limit >= 0.14])
     for each in np.transpose(hits):
         assert_covers(each)

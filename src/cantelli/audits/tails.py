@@ -58,7 +58,8 @@ class Tails:
 
         weighted = weights * values
         total = weights.sum() if isinstance(weights, np.ndarray) else weights * len(values)
-        self._sums[:, code] += total, weighted.sum(), weighted @ values, weighted @ values**2
+        sums = total, weighted.sum(), weighted @ values, weighted @ values**2
+        self._sums[:, code] += np.array(sums)
 
         at_one_end = max(np.count_nonzero(values == low), np.count_nonzero(values == high))
         self._compared[code] += len(values) - 1
