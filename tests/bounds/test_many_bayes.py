@@ -237,7 +237,7 @@ def test_too_large_a_problem_is_refused():
         solve(np.zeros((100, 110)), [np.eye(110)] * 100)
 
 
-@pytest.mark.parametrize(("miss", "value"), [(1e-12, 1 / 3), (1e-4, 1 / 6), (1, 1 / 6)])
+@pytest.mark.parametrize(("miss", "value"), [(1e-12, 1 / 3), (1e-3, 1 / 6), (1, 1 / 6)])
 def test_a_class_off_the_others_line_overlaps_with_none(miss, value):
     bound = solve([[0, 0], [2, 2], [4, 4 + miss]], [np.ones((2, 2))] * 3)
     assert bound.upper == pytest.approx(value)

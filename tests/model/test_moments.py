@@ -56,7 +56,7 @@ def test_rounding_is_blamed_only_where_it_could_be_the_cause():
 @pytest.mark.parametrize(("d", "rank"), [(3, 1), (10, 9), (60, 19), (300, 40)])
 def test_singular_covariances_are_accepted_even_after_saving(d, rank, rng):
     covariance = problems.covariance(rng, d, rank)
-    assert ct.Moments(np.zeros(d), covariance).whitening.rank == rank
+    assert ct.Moments(np.zeros(d), covariance).unpadded().whitening.rank == rank
     saved = np.vectorize(lambda value: float(f"{value:.15g}"))(covariance)
     factor = ct.Moments(np.zeros(d), saved).whitening.factor
     np.testing.assert_allclose(factor @ factor.T, covariance, atol=1e-11)

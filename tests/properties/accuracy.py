@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from cantelli.model.drift import with_moments
+
 EPS = np.finfo(float).eps
 VALUE, LEAST = 1e-8, 1e-12  # as a share, of values down to the least
 BRACKET = 1e-7
@@ -14,7 +16,7 @@ def blur(*moments):
 
 
 def _condition(moments):
-    whitening = moments.whitening
+    whitening = moments.unpadded().whitening
     if not whitening.rank:
         return 1.0
     varies = whitening.deviations > 0
@@ -39,6 +41,21 @@ def assert_agree(first, second, blur=0.0):
     """Two brackets on one value overlap."""
     assert_at_most(first.lower, second.upper, blur)
     assert_at_most(second.lower, first.upper, blur)
+
+
+def on_supports(classes):
+    """The classes with no variance off their numerical supports.
+
+    A witness may use the variance that rounding hides, which depends on the coordinates. One for
+    these classes does not, so its `lower` holds in all coordinates.
+    """
+    return with_moments(classes, [each.unpadded() for each in classes.moments])
+
+
+def hidden(*moments):
+    """How far the deviation that rounding hides in a singular class can move a Bayes error."""
+    singular = [each for each in moments if each.unpadded().whitening.rank < each.whitening.rank]
+    return sum(each.whitening.padding**0.5 for each in singular)
 
 
 def assert_narrow(bound, width):

@@ -9,11 +9,12 @@ from tests.properties.accuracy import (
     BRACKET,
     MANY_BRACKET,
     SINGULAR_BRACKET,
-    assert_agree,
     assert_at_most,
     assert_narrow,
     assert_proved,
     blur,
+    hidden,
+    on_supports,
     steepness,
 )
 from tests.properties.seeds import seeded, two_and_more
@@ -22,7 +23,7 @@ from tests.properties.seeds import seeded, two_and_more
 def width(bound, classes):
     if len(classes) == 2:
         return BRACKET + blur(*classes.moments)
-    is_singular = any(each.whitening.rank < each.dimension for each in classes.moments)
+    is_singular = any(each.unpadded().whitening.rank < each.dimension for each in classes.moments)
     share = SINGULAR_BRACKET if is_singular else MANY_BRACKET
     return max(share * bound.upper, BRACKET) + blur(*classes.moments)
 
@@ -62,12 +63,14 @@ def check_grid_rule(rng, count):
         assert_at_most(actual, mapped.per_class[mapped.labels.index(own)], blur(*moments))
     assert mapped.verify()
     moved = rule_steepness(mapped_rule, relabelled, mapped)
-    assert_agree(bound, mapped, blur(*moments) + moved / (bound.upper or 1))
+    rounding = blur(*moments) + moved / (bound.upper or 1)
+    assert_at_most(ct.worst_case_error(rule, on_supports(classes)).lower, mapped, rounding)
+    assert_at_most(ct.worst_case_error(mapped_rule, on_supports(relabelled)).lower, bound, rounding)
     assert_proved(bound, width(bound, classes))
 
 
 def check_grid_bayes(rng, count):
-    each, classes, _, moments = grid_problem(rng, count)
+    each, classes, change, moments = grid_problem(rng, count)
     order = rng.permutation(count)
     relabelled = laws.classes_of([moments[index] for index in order], classes.priors[order])
     bound, mapped = ct.worst_case_bayes_error(classes), ct.worst_case_bayes_error(relabelled)
@@ -75,7 +78,9 @@ def check_grid_bayes(rng, count):
     for result in bound, mapped:
         assert result.verify()
         assert_at_most(laws.bayes_error(each, classes.priors), result, blur(*moments))
-    assert_agree(bound, mapped, blur(*moments))
+    stretch = np.linalg.norm(np.abs(change.inverse) @ np.abs(change.matrix))
+    assert_at_most(bound.lower - hidden(*classes.moments), mapped, blur(*moments))
+    assert_at_most(mapped.lower - stretch * hidden(*moments), bound, blur(*moments))
     assert_proved(bound, width(bound, classes))
 
 
@@ -99,8 +104,10 @@ def check_hard_classes(rng, count):
 
     growth = 1 + 10 ** rng.uniform(-4, 1, (count, 1, 1))
     wider = ct.ClassMoments(classes.means, classes.covariances * growth, priors=classes.priors)
-    assert_at_most(error.lower, ct.worst_case_error(rule, wider), rounding)
-    assert_at_most(bayes.lower, ct.worst_case_bayes_error(wider), rounding)
+    supported = ct.worst_case_error(rule, on_supports(classes))
+    assert_at_most(supported.lower, ct.worst_case_error(rule, wider), rounding)
+    least = bayes.lower - hidden(*classes.moments)
+    assert_at_most(least, ct.worst_case_bayes_error(wider), rounding)
     assert_narrow(bayes, width(bayes, classes))
     assert_narrow(error, width(error, classes) + rule_steepness(rule, classes, error))
 

@@ -2,7 +2,14 @@
 
 import cantelli as ct
 from tests.properties import hard, laws
-from tests.properties.accuracy import assert_agree, assert_at_most, blur, steepness
+from tests.properties.accuracy import (
+    assert_agree,
+    assert_at_most,
+    blur,
+    hidden,
+    on_supports,
+    steepness,
+)
 from tests.properties.seeds import seeded, two_and_more
 
 # How far, as a share, more drift may lower `upper`. docs/decisions.md gives the same figures.
@@ -22,7 +29,7 @@ def test_drift_covers_a_hard_region_and_more_never_lowers_it(rng):
 
     assert bound.verify()
     for each in moments, hard.drifted(rng, moments, drift):
-        assert_at_most(ct.worst_case_probability(q, each).lower, bound, rounding)
+        assert_at_most(ct.worst_case_probability(q, each.unpadded()).lower, bound, rounding)
     further = ct.worst_case_probability(q, moments, drift=more(rng, drift))
     assert_at_most(bound.lower, further, rounding)
     assert_at_most(bound, further, rounding + FALL)
@@ -65,8 +72,8 @@ def check_drifting_classes(rng, count):
 
     assert error.verify() and bayes.verify()
     assert_at_most(bayes.lower, error, rounding)
-    assert_at_most(ct.worst_case_error(rule, moved).lower, error, rounding)
-    assert_at_most(ct.worst_case_bayes_error(moved).lower, bayes, rounding)
+    assert_at_most(ct.worst_case_error(rule, on_supports(moved)).lower, error, rounding)
+    assert_at_most(ct.worst_case_bayes_error(moved).lower - hidden(*moved.moments), bayes, rounding)
     further, is_pair = more(rng, drift), count == 2
     fall = rounding + steepest(error) + (FALL if is_pair else MANY_FALL)
     assert_at_most(error, ct.worst_case_error(rule, classes, drift=further), fall)

@@ -31,7 +31,10 @@ def test_no_law_on_a_grid_beats_a_region_bound_in_any_coordinates(rng):
         assert each.verify()
         assert_at_most(law.mass(values(q, law.points) >= 0), each, blur(moments))
     moved = steepness(change.quadratic(q), moments, mapped.certificate.multiplier)
-    assert_agree(bound, mapped, blur(moments) + moved / (bound.upper or 1))
+    rounding = blur(moments) + moved / (bound.upper or 1)
+    assert_at_most(ct.worst_case_probability(q, law.moments().unpadded()).lower, mapped, rounding)
+    supported = ct.worst_case_probability(change.quadratic(q), moments.unpadded())
+    assert_at_most(supported.lower, bound, rounding)
 
 
 @seeded(9)

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cantelli.bounds.probability import worst_case_probability
-from cantelli.model.arrays import Floats, rounding
+from cantelli.model.arrays import EPS, Floats, rounding
 from cantelli.model.checked import as_reals
-from cantelli.model.covariance import plain_factors
+from cantelli.model.covariance import epsilon_of, plain_factors
 from cantelli.model.drift import Drift, as_drift, half_space_bound
 from cantelli.model.errors import InputError
 from cantelli.model.moments import Moments
@@ -58,6 +58,7 @@ def worst_case_probabilities(
     drift = as_drift(drift)
     given = {"b": (b, 1), "c": (c, 0), "means": (means, 1), "covariances": (covariances, 2)}
     shape, arrays = _broadcast(given if A is None else {**given, "A": (A, 2)})
+    eps = epsilon_of(covariances)
     count, size = math.prod(shape), arrays[0].shape[-1]
     is_stacked = count >= _FEWEST and size <= _MOST_FEATURES
     values, step = np.full(count, np.nan), max(_ENTRIES // size**2, 1)
@@ -66,9 +67,9 @@ def worst_case_probabilities(
         index = np.unravel_index(np.arange(start, start + len(block)), shape or 1)[: len(shape)]
         if is_stacked:
             with np.errstate(all="ignore"):  # what overflows ends as NaN
-                block[:] = _stacked(drift, *(each[index] for each in arrays))
+                block[:] = _stacked(drift, eps, *(each[index] for each in arrays))
         for row in np.flatnonzero(np.isnan(block)).tolist():
-            block[row] = _single(tuple(int(axis[row]) for axis in index), arrays, drift)
+            block[row] = _single(tuple(int(axis[row]) for axis in index), arrays, drift, eps)
     return values.reshape(shape)
 
 
@@ -96,8 +97,10 @@ def _broadcast(given: dict[str, tuple[ArrayLike, int]]) -> tuple[tuple[int, ...]
     ]
 
 
-def _single(index: tuple[int, ...], arrays: list[Floats], drift: Drift | None) -> float:
+def _single(index: tuple[int, ...], arrays: list[Floats], drift: Drift | None, eps: float) -> float:
     b, c, mean, covariance, *A = (each[index] for each in arrays)
+    if eps > EPS:
+        covariance = covariance.astype(np.float32)  # as it was given
     try:
         q, moments = Quadratic(A[0] if A else None, b, c), Moments(mean, covariance)
         return worst_case_probability(q, moments, drift=drift).upper
@@ -108,6 +111,7 @@ def _single(index: tuple[int, ...], arrays: list[Floats], drift: Drift | None) -
 
 def _stacked(
     drift: Drift | None,
+    eps: float,
     b: Floats,
     c: Floats,
     means: Floats,
@@ -116,7 +120,7 @@ def _stacked(
 ) -> Floats:
     """As `canonical_form` and `worst_region`. Wherever they take special care, it gives NaN."""
     drift, A = drift or Drift(), None if A is None else (A + A.mT) * 0.5
-    factors, deviations, is_plain = plain_factors(covariances)
+    factors, deviations, is_plain = plain_factors(covariances, eps)
     constants, gradients, is_exact = plain_expansions(A, b, c, means)
     slopes = (gradients[:, None] @ factors)[:, 0] * 0.5
     is_plain &= is_exact & np.isfinite(slopes).all(axis=1)

@@ -104,7 +104,7 @@ def _pair(both: Sequence[Moments], priors: Floats, drift: Drift) -> _Pair:
     if not priors.min():
         return _Pair(moves, *guess)
     pencil = diagonalise(*both)
-    if pencil.apart:  # such classes meet only by what rounding hides
+    if pencil.apart:
         normal, deviations = pencil.axes[0], np.sqrt(np.concatenate(pencil.frontier[1:]))
     else:
         logit = _balance(pencil.frontier, priors, drift)

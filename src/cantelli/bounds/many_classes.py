@@ -65,13 +65,17 @@ class ManyOverlap:
             shared[held] = np.where(each.whitening.deviations < narrowest[held], own, shared[held])
             narrowest[held] = np.minimum(narrowest[held], each.whitening.deviations)
 
-        parts = zip(classes.moments, members, classes.priors, strict=True)
-        return tuple(_through(shared[held], weights[held] / p, each) for each, held, p in parts)
+        witnesses = []
+        for index, (each, held) in enumerate(zip(classes.moments, members, strict=True)):
+            z = (shared[held] - each.mean) @ each.whitening.inverse.T
+            if held.any():
+                z = self._frame.flattened(int(self._present.searchsorted(index)), z)
+            witnesses.append(_through(shared[held], z, weights[held] / classes.priors[index], each))
+        return tuple(witnesses)
 
 
-def _through(shared: Floats, weights: Floats, moments: Moments) -> Witness:
-    """A distribution with these moments, and these weights on the shared points."""
-    z = (shared - moments.mean) @ moments.whitening.inverse.T
+def _through(shared: Floats, z: Floats, weights: Floats, moments: Moments) -> Witness:
+    """A distribution with these moments and these weights on the shared points, whitened as z."""
     witness = unwhitened(*fill(z, weights), moments)
     own, witness.points[: len(z)] = witness.points[: len(z)].copy(), shared
     try:

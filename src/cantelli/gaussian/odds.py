@@ -6,8 +6,13 @@ import numpy as np
 
 from cantelli.model.arrays import Floats
 from cantelli.model.class_moments import ClassMoments
+from cantelli.model.moments import Moments
 from cantelli.solvers.canonical import Canonical
 from cantelli.solvers.pencil import diagonalise
+
+# A class whose variance on an axis is lost to rounding, and below this share of both classes',
+# counts as having none there. Gaussian classes so unlike overlap by under 2e-5.
+_NO_SHARE = 1e-10
 
 
 def likelier_rivals(classes: ClassMoments, own: int) -> Iterator[tuple[Canonical, bool]]:
@@ -24,7 +29,7 @@ def pair_odds(classes: ClassMoments, first: int, second: int) -> tuple[Canonical
     """
     pair = classes.moments[first], classes.moments[second]
     axes, (gap, own, other), apart = diagonalise(*pair)
-    if apart or min(each.whitening.rank for each in pair) < len(gap) or not (own * other).all():
+    if apart or _lacks_an_axis(pair[0], own) or _lacks_an_axis(pair[1], other):
         return None
     turns: list[Floats | None] = [None, None]
     if len(classes) > 2:
@@ -37,8 +42,26 @@ def pair_odds(classes: ClassMoments, first: int, second: int) -> tuple[Canonical
         other = np.where(np.abs(other - own) <= blur * own, own, other)
     log_odds = float(np.log(classes.priors[second] / classes.priors[first]))
     return (
-        _log_likelihood_ratio(gap, own, other, log_odds)._replace(rotation=turns[0]),
-        _log_likelihood_ratio(-gap, other, own, -log_odds)._replace(rotation=turns[1]),
+        _rotated(_log_likelihood_ratio(gap, own, other, log_odds), turns[0]),
+        _rotated(_log_likelihood_ratio(-gap, other, own, -log_odds), turns[1]),
+    )
+
+
+def _lacks_an_axis(moments: Moments, shares: Floats) -> bool:
+    least = shares.min(initial=1.0)
+    return not least or (least < _NO_SHARE and moments.unpadded().whitening.rank < len(shares))
+
+
+def _rotated(form: Canonical, turn: Floats | None) -> Canonical:
+    """The form on these orthonormal columns, with terms of 0 on the rest of a full basis."""
+    if turn is None or turn.shape[0] == turn.shape[1]:
+        return form._replace(rotation=turn)
+    rest = np.linalg.qr(turn, mode="complete")[0][:, turn.shape[1] :]
+    zeros = np.zeros(rest.shape[1])
+    return form._replace(
+        curvature=np.append(form.curvature, zeros),
+        slope=np.append(form.slope, zeros),
+        rotation=np.hstack([turn, rest]),
     )
 
 

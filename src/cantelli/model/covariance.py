@@ -1,20 +1,45 @@
 """Deciding whether a matrix is a covariance, and saying why not."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from cantelli.model.arrays import Flags, Floats
+from cantelli.model.arrays import EPS, Flags, Floats
 from cantelli.model.errors import MomentError, quoted
-from cantelli.model.whitening import CLEARLY_FREE, Whitening, correlation_of, lost_variance, whiten
+from cantelli.model.whitening import (
+    CLEARLY_FREE,
+    Whitening,
+    correlation_of,
+    lost_variance,
+    needs_padding,
+    whiten_padded,
+)
 
-# In correlation units: enough for a matrix that was inverted twice, too little for a typo.
-_ASYMMETRY = 1e-10
+_SINGLE_EPS = 2.0**-23
+# The most that a correlation matrix may be asymmetric or indefinite, in double and in single
+# precision: enough for one that was inverted twice or lost digits to cancellation, too little
+# for a typo.
+_DOUBLE_DEFECT = 1e-10
+_SINGLE_DEFECT = 1e-4
+# The error that shows as a negative eigenvalue may be larger in a direction that hides it.
+_DEFICIT_MARGIN = 4
+
+
+def epsilon_of(values: Any) -> float:
+    """The machine epsilon of the precision in which these numbers were held."""
+    return _SINGLE_EPS if np.asarray(values).dtype == np.float32 else EPS
 
 
 @np.errstate(over="ignore", invalid="ignore")  # only a matrix that is refused can overflow
-def checked_whitening(covariance: Floats, subject: str, features: Sequence[object]) -> Whitening:
-    """Whiten ``covariance``, or refuse it if it is wrong by more than floating-point rounding."""
+def checked_whitening(
+    covariance: Floats, eps: float, subject: str, features: Sequence[object]
+) -> Whitening:
+    """Whiten ``covariance``, or refuse it if it is wrong by more than floating-point rounding.
+
+    The padding covers rounding at machine epsilon ``eps``, and any asymmetry or negative
+    eigenvalue, since those show how large the errors really are.
+    """
     variances = covariance.diagonal()
     least = variances.argmin()
     if variances[least] <= 0:
@@ -23,17 +48,36 @@ def checked_whitening(covariance: Floats, subject: str, features: Sequence[objec
     correlation, deviations = correlation_of(covariance)
     asymmetry = correlation - correlation.T
     worst = int(asymmetry.argmax())
-    if asymmetry.item(worst) > _ASYMMETRY:
-        row, column = divmod(worst, len(variances))
+    defect = asymmetry.item(worst)
+    size = len(variances)
+    if defect <= _DOUBLE_DEFECT:
+        whitening = whiten_padded(correlation, deviations, _padding(size, eps, defect))
+        if whitening is not None:
+            return whitening
+
+    # Single precision shows in the numbers themselves, even after a conversion or in a file.
+    is_single = np.array_equal(covariance, covariance.astype(np.float32))
+    allowed = _SINGLE_DEFECT if is_single else _DOUBLE_DEFECT
+    if defect > allowed:
+        row, column = divmod(worst, size)
         raise MomentError(
             f"{subject} is not symmetric: for features {features[row]!r} and {features[column]!r} "
             f"it holds both {covariance[row, column]} and {covariance[column, row]}."
         )
-
-    whitening = whiten(correlation, deviations)
-    if whitening.rank < len(variances) and not _is_semidefinite(correlation, whitening):
+    is_finite = np.isfinite(correlation).all()
+    deficit = max(-float(np.linalg.eigvalsh(correlation)[0]), 0.0) if is_finite else np.inf
+    if deficit > allowed:
         raise MomentError(f"{subject} is impossible: {_explain(covariance, features)}")
+    if is_single:
+        eps = _SINGLE_EPS
+    padding = _padding(size, eps, defect) + _DEFICIT_MARGIN * deficit
+    whitening = whiten_padded(correlation, deviations, padding)
+    assert whitening is not None
     return whitening
+
+
+def _padding(dimension: int, eps: float, asymmetry: Any) -> Any:
+    return lost_variance(dimension, eps) + dimension * asymmetry
 
 
 def _check_variances(covariance: Floats, subject: str, features: Sequence[object]) -> None:
@@ -50,14 +94,6 @@ def _check_variances(covariance: Floats, subject: str, features: Sequence[object
                 f"{quoted(features[k] for k in partners.tolist())}. "
                 "If rounding did that, give more digits."
             )
-
-
-def _is_semidefinite(correlation: Floats, whitening: Whitening) -> bool:
-    tolerance = 64 * lost_variance(len(correlation))
-    rest = np.setdiff1d(np.flatnonzero(whitening.deviations), whitening.pivots)
-    explained = whitening.factor[rest] / whitening.deviations[rest, None]
-    residual = correlation[np.ix_(rest, rest)] - explained @ explained.T
-    return bool(np.abs(residual).max(initial=0.0) <= tolerance)
 
 
 def _explain(covariance: Floats, features: Sequence[object]) -> str:
@@ -83,15 +119,21 @@ def _explain(covariance: Floats, features: Sequence[object]) -> str:
     return f"{fault} {quoted(features[k] for k in culprits)}. {advice}"
 
 
-def plain_factors(covariances: Floats) -> tuple[Floats, Floats, Flags]:
+def plain_factors(covariances: Floats, eps: float) -> tuple[Floats, Floats, Flags]:
     """The factors and deviations of a stack, and which are plainly valid and of full rank.
 
     Those get the factor that `checked_whitening` would give them. The others need it.
     """
     deviations = np.sqrt(covariances.diagonal(axis1=1, axis2=2))
     correlations = covariances / (deviations[:, :, None] * deviations[:, None])
-    is_plain = (np.abs(correlations - correlations.mT) <= _ASYMMETRY).all(axis=(1, 2))
-    identity = np.eye(deviations.shape[1])
+    asymmetries = (correlations - correlations.mT).max(axis=(1, 2))
+    is_plain = asymmetries <= (_DOUBLE_DEFECT if eps == EPS else _SINGLE_DEFECT)
+    size = deviations.shape[1]
+    paddings = _padding(size, eps, asymmetries)
+    norms = (np.abs(correlations) @ np.ones(size)).max(axis=1)
+    diagonals = np.einsum("nii->ni", correlations)  # a view
+    diagonals += np.where(needs_padding(norms, paddings), paddings, 0.0)[:, None]
+    identity = np.eye(size)
     correlations[~is_plain] = identity
     try:
         factors = np.linalg.cholesky(correlations)

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from cantelli.model.arrays import Floats
 from cantelli.model.checked import as_count, as_floats
-from cantelli.model.covariance import checked_whitening
+from cantelli.model.covariance import checked_whitening, epsilon_of
 from cantelli.model.errors import InputError, MomentError
 from cantelli.model.names import as_names
-from cantelli.model.whitening import Whitening
+from cantelli.model.whitening import Whitening, correlation_of, whiten
 
 
 class Moments:
@@ -22,6 +22,7 @@ class Moments:
     mean : (d,) array, or a number in one dimension
     covariance : (d, d) array, or a variance in one dimension
         It may be singular. One that no distribution has is refused, never repaired.
+        Bounds hold for every covariance within its rounding, which for float32 is float32's.
     count : int, optional
         The number of rows behind these moments, for `Bound.limit`.
     label, features : optional
@@ -53,7 +54,15 @@ class Moments:
                 f"got {np.shape(mean)} and {np.shape(covariance)}."
             )
         names = range(size) if features is None else as_names(features, size, "features")
-        self.whitening = checked_whitening(self.covariance, f"the covariance{owner}", names)
+        self.whitening = checked_whitening(
+            self.covariance, epsilon_of(covariance), f"the covariance{owner}", names
+        )
+
+    def unpadded(self) -> "Moments":
+        """The same moments, whitened on their numerical support. No bound may rest on that."""
+        other = copy.copy(self)
+        other.whitening = whiten(*correlation_of(self.covariance), lost=self.whitening.padding)
+        return other
 
     def moved(self, move: Floats | None, scale: float, extra: Floats | None = None) -> "Moments":
         """With a whitened move of the mean, scaled deviations, and extra whitened covariance."""
@@ -65,7 +74,7 @@ class Moments:
             factor = old.factor @ np.linalg.cholesky(scale**2 * np.eye(old.rank) + extra)
             moved.covariance = factor @ factor.T
             deviations = np.sqrt(moved.covariance.diagonal())
-        moved.whitening = Whitening(factor, old.pivots, deviations)
+        moved.whitening = Whitening(factor, old.pivots, deviations, old.padding)
         return moved
 
     def require_enough_rows(self) -> None:
@@ -81,5 +90,5 @@ class Moments:
             )
 
     def __repr__(self) -> str:
-        rank = self.whitening.rank
+        rank = self.unpadded().whitening.rank
         return f"Moments(dimension={self.dimension}, rank={rank}, count={self.count})"

@@ -1,8 +1,15 @@
-"""The one whitening: x = mean + factor @ z, where z has mean 0 and covariance I."""
+"""The one whitening: x = mean + factor @ z, where z has mean 0 and covariance I.
+
+A covariance S is known only to its rounding. If each correlation may be off by ``r / d``, the
+true covariance is at most ``S + r diag(S)`` in the semidefinite order. A larger covariance never
+lowers a worst case, so bounds factor that matrix: `whiten_padded`. `whiten` factors S itself and
+finds its numerical rank, for building rules and searching. No bound may rest on that rank.
+"""
 
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.linalg import lapack
@@ -17,10 +24,17 @@ CLEARLY_FREE = 1e-3
 # never keeps one which rounding happened to leave in one class and take from the other.
 JOINT_SLACK = 8.0
 
+# Padding that would move no variance by more than this share is left out, so that the simplest
+# problems keep their exact answers. `verify` allows 1e-9.
+_NEGLIGIBLE = 1e-13
 
-def lost_variance(dimension: int) -> float:
-    """The share of a feature's variance that rounding can't tell from none."""
-    return 4 * EPS * dimension
+
+def lost_variance(dimension: int, eps: float = EPS) -> float:
+    """The share r of each variance that rounding can't tell from none, at this machine epsilon.
+
+    It allows 4 epsilons in each correlation, and 8 more for scaling and factoring the matrix.
+    """
+    return 4 * eps * (dimension + 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,16 +44,19 @@ class Whitening:
     Attributes
     ----------
     factor : (d, rank) array
-        ``factor @ factor.T`` is the covariance.
+        ``factor @ factor.T`` is the covariance, perhaps with its padding.
     pivots : (rank,) array
         The features that determine all others. ``factor[pivots]`` is lower triangular.
     deviations : (d,) array
         The standard deviation of each feature.
+    padding : float
+        The share of each variance that covers the rounding of the covariance.
     """
 
     factor: Floats
     pivots: Integers
     deviations: Floats
+    padding: float = 0.0
 
     @property
     def rank(self) -> int:
@@ -79,13 +96,49 @@ def correlation_of(covariance: Floats) -> tuple[Floats, Floats]:
     return covariance / (units[:, None] * units), deviations
 
 
-def whiten(correlation: Floats, deviations: Floats, *, slack: float = 1.0) -> Whitening:
-    """Factor by Cholesky, pivoted if the rank is in doubt. Correlations keep units out of it."""
+def needs_padding(correlation_norm: Any, padding: Any) -> Any:
+    """Whether padding could matter, from the largest absolute row sum of the correlations.
+
+    By Gershgorin's theorem, the least eigenvalue is at least 2 minus that sum. It broadcasts.
+    """
+    return padding > _NEGLIGIBLE * (2 - correlation_norm)
+
+
+def whiten_padded(correlation: Floats, deviations: Floats, padding: float) -> Whitening | None:
+    """Factor ``S + padding * diag(S)``, or return None if even that is indefinite.
+
+    Only a feature whose variance is exactly 0 has no column.
+    """
+    pivots = deviations.nonzero()[0]
+    has_constants = len(pivots) < len(deviations)
+    matrix = correlation[np.ix_(pivots, pivots)] if has_constants else correlation
+    if needs_padding(lapack.dlange("1", matrix.T), padding):
+        matrix = matrix.copy()
+        matrix.flat[:: len(pivots) + 1] += padding
+    lower = cholesky(matrix)
+    if lower is None:
+        return None
+    factor = lower
+    if has_constants:
+        factor = np.zeros((len(deviations), len(pivots)))
+        factor[pivots] = lower
+    return Whitening(factor * deviations[:, None], pivots, deviations, padding)
+
+
+def whiten(
+    correlation: Floats, deviations: Floats, *, slack: float = 1.0, lost: float | None = None
+) -> Whitening:
+    """Factor by Cholesky, pivoted if the rank is in doubt. Correlations keep units out of it.
+
+    A feature gets no column if its share of variance, given the others, is below ``slack * lost``.
+    ``lost`` is by default that of double precision.
+    """
+    tolerance = slack * (lost or lost_variance(len(deviations)))
+    clear = max(CLEARLY_FREE, math.sqrt(tolerance))
     plain = cholesky(correlation)
-    if plain is not None and min(plain.diagonal().tolist(), default=1) > CLEARLY_FREE:
+    if plain is not None and min(plain.diagonal().tolist(), default=1) > clear:
         return Whitening(plain * deviations[:, None], np.arange(len(deviations)), deviations)
 
-    tolerance = slack * lost_variance(len(deviations))
     packed, order, rank, _ = lapack.dpstrf(correlation, tol=tolerance, lower=1)
     order -= 1
     factor = np.empty((len(order), rank))

@@ -9,7 +9,6 @@ import numpy as np
 from cantelli.model.arrays import EPS, rounding
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import ProofError
-from cantelli.model.whitening import JOINT_SLACK, lost_variance
 from cantelli.proofs.certificate import Certificate
 from cantelli.proofs.checks import PRECISION, Span, require_one_each, require_semidefinite, whitened
 from cantelli.proofs.overlap import bayes_error
@@ -41,8 +40,7 @@ class BayesClaim:
             )
             noise = rounding(moments.dimension) * math.sqrt(terms)
             slack = PRECISION * mean + noise * (2 * math.sqrt(abs(mean)) + noise)
-            unseen = 2 * JOINT_SLACK * lost_variance(moments.dimension) * terms
-            spans.append(Span(mean - slack, mean + slack + unseen))
+            spans.append(Span(mean - slack, mean + slack))
 
         # The steeper polynomial keeps its own center, where its terms don't cancel.
         flat, steep = sorted(certificate, key=lambda each: np.trace(each.matrix[:-1, :-1]))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cantelli.model.arrays import Floats
+from cantelli.model.arrays import Floats, rounding
 from cantelli.model.errors import ProofError
 from cantelli.model.linalg import cholesky
 from cantelli.model.moments import Moments
@@ -25,11 +25,17 @@ class Span(NamedTuple):
     most: float
 
 
+def whitened_precision(moments: Moments) -> float:
+    """The relative error allowed in `whitened`. A thin direction magnifies its axes' rounding."""
+    return PRECISION + rounding(moments.dimension) / moments.whitening.thinnest
+
+
 def whitened(certificate: Certificate, moments: Moments) -> Floats:
     """The matrix of a certificate in coordinates with mean 0 and covariance I."""
     factor, deviations = moments.whitening.factor, moments.whitening.deviations
     miss = np.abs(factor @ factor.T - moments.covariance)
-    if not (miss <= PRECISION * np.outer(deviations, deviations)).all():
+    allowed = PRECISION + 2 * moments.whitening.padding
+    if not (miss <= allowed * np.outer(deviations, deviations)).all():
         raise ProofError("the covariance has changed since it was factored.")
     axes, matrix, size = certificate.axes, certificate.matrix, len(certificate.axes)
     if axes.shape != (size, moments.dimension) or matrix.shape != (size + 1, size + 1):

@@ -10,9 +10,14 @@ from cantelli.model.drift import Drift, shortened
 from cantelli.model.errors import ProofError
 from cantelli.model.moments import Moments
 from cantelli.model.region import Region
-from cantelli.model.whitening import JOINT_SLACK, lost_variance
 from cantelli.proofs.certificate import Certificate
-from cantelli.proofs.checks import PRECISION, Span, require_semidefinite, whitened
+from cantelli.proofs.checks import (
+    PRECISION,
+    Span,
+    require_semidefinite,
+    whitened,
+    whitened_precision,
+)
 from cantelli.proofs.drift_certificate import DriftCertificate, Hinges
 from cantelli.proofs.region_claim import RegionClaim
 from cantelli.proofs.set_sums import with_rounding
@@ -31,7 +36,8 @@ def require_other_means(
         raise ProofError("the certificate needs a square bend, two positive multipliers and mass.")
     turn = certificate.axes @ grown.moments.whitening.factor
     bend = turn.T @ (certificate.bend + certificate.bend.T) @ turn / 2
-    slack = np.full(size, PRECISION * (abs(bend.trace()) + mass * multipliers[0]))
+    precision = whitened_precision(grown.moments)
+    slack = np.full(size, precision * (abs(bend.trace()) + mass * multipliers[0]))
     require_semidefinite(bend, slack, "has a bend that is negative somewhere")
     require_semidefinite(bend - q[:-1, :-1], slack + q_slack[:-1], "bends less than q")
     # A q that only touches 0 meets the inequality at any mass, with next to no bend or multiplier.
@@ -41,7 +47,7 @@ def require_other_means(
         if pull < 1e-4 * gentlest and claim.is_nowhere_positive():
             raise ProofError("the certificate's multipliers are so small that rounding decides it.")
 
-    mass = min(mass * (1 + PRECISION), 1.0)
+    mass = min(mass * (1 + precision), 1.0)
     spare = np.diag(np.append(multipliers.repeat(size), -multipliers.sum()))
     spare[:size, :size] += bend / mass
     spare[-1, -1] -= bend.trace() / mass
@@ -60,7 +66,9 @@ def require_widened(
     size = len(q) - 1
     spare = multiplier * pull * np.diag(np.repeat([0.0, 1, -1], [size, size, 1]))
     places = np.r_[:size, -1]
-    spare[np.ix_(places, places)] += f + PRECISION * f.trace() * np.eye(size + 1)
+    spare[np.ix_(places, places)] += f + whitened_precision(grown.moments) * f.trace() * np.eye(
+        size + 1
+    )
     spare[-1, -1] -= 1 - PRECISION
     _require_above(spare, multiplier * q, multiplier * q_slack, (1.0, radius))
 
@@ -75,12 +83,11 @@ def _require_above(spare: Floats, q: Floats, q_slack: Floats, lengths: tuple[flo
 
 
 def hinges_mean(risk: Hinges, moments: Moments, drift: Drift) -> Span:
-    """The most that the risk can average. Rounding may hide some variance, or invent it."""
+    """The most that the risk can average."""
     terms = np.sum((risk.slopes * moments.whitening.deviations) ** 2, axis=1)
     seen = np.linalg.norm(risk.slopes @ moments.whitening.factor, axis=1)
     noise = rounding(moments.dimension) * np.sqrt(terms)
-    hidden = 2 * JOINT_SLACK * lost_variance(moments.dimension) * terms
-    deviations = np.array([(seen - noise).clip(0), np.sqrt((seen + noise) ** 2 + hidden)])
+    deviations = np.array([(seen - noise).clip(0), seen + noise])
     levels = (risk.levels + drift.shift * deviations).clip(0)
     least, most = np.sum(((drift.scale * deviations) ** 2 + levels**2) / risk.shares, axis=1)
     return Span(float(least) * (1 - PRECISION), float(most) * (1 + PRECISION))

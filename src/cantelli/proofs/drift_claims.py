@@ -17,7 +17,14 @@ from cantelli.model.moments import Moments
 from cantelli.model.region import Mistake, Region
 from cantelli.proofs.bayes_claim import BayesClaim
 from cantelli.proofs.certificate import Certificate
-from cantelli.proofs.checks import PRECISION, Span, require_one_each, require_semidefinite, whitened
+from cantelli.proofs.checks import (
+    PRECISION,
+    Span,
+    require_one_each,
+    require_semidefinite,
+    whitened,
+    whitened_precision,
+)
 from cantelli.proofs.drift_certificate import (
     DriftCertificate,
     Hinges,
@@ -104,12 +111,13 @@ class DriftErrorClaim:
         grown = dataclasses.replace(mistake, moments=mistake.moments.moved(None, self.drift.scale))
         f, radius = whitened(certificate, grown.moments), self.drift.shift / self.drift.scale
         mean, rivals = float(f.trace()), mistake.rivals
-        require_semidefinite(f, np.full(len(f), PRECISION * mean), "is negative somewhere")
+        precision = whitened_precision(mistake.moments)
+        require_semidefinite(f, np.full(len(f), precision * mean), "is negative somewhere")
         if not len(certificate.multipliers) == len(certificate.pulls) == len(rivals):
             raise ProofError("the certificate needs a multiplier and a pull for each rival.")
         for rival, t, pull in zip(rivals, certificate.multipliers, certificate.pulls, strict=True):
             require_widened(f, t, pull, grown.region(rival), radius)
-        return Span(mean * (1 - PRECISION), mean * (1 + PRECISION))
+        return Span(mean * (1 - precision), mean * (1 + precision))
 
 
 @dataclass(frozen=True, eq=False)

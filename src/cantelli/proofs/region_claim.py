@@ -11,7 +11,13 @@ from cantelli.model.errors import ProofError
 from cantelli.model.linalg import cholesky
 from cantelli.model.region import Region
 from cantelli.proofs.certificate import Certificate
-from cantelli.proofs.checks import PRECISION, Span, require_semidefinite, whitened
+from cantelli.proofs.checks import (
+    PRECISION,
+    Span,
+    require_semidefinite,
+    whitened,
+    whitened_precision,
+)
 from cantelli.proofs.witness import Witness
 
 
@@ -36,7 +42,7 @@ class RegionClaim:
             raise ProofError(f"the certificate's multiplier can't be {multiplier}.")
 
         # A region with almost no interior needs a huge multiplier, which magnifies rounding.
-        precision = min(PRECISION + multiplier * q_slack[-1], 1e-6)
+        precision = min(whitened_precision(self.region.moments) + multiplier * q_slack[-1], 1e-6)
         mean = float(np.trace(f))
         slack = np.full(len(f), precision * abs(mean))
         require_semidefinite(f, slack, "is negative somewhere")

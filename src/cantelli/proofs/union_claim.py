@@ -11,7 +11,14 @@ from cantelli.model.errors import ProofError
 from cantelli.model.linalg import invert_lower
 from cantelli.model.region import Mistake, Region
 from cantelli.proofs.certificate import Certificate, UnionCertificate
-from cantelli.proofs.checks import PRECISION, Span, require_one_each, require_semidefinite, whitened
+from cantelli.proofs.checks import (
+    PRECISION,
+    Span,
+    require_one_each,
+    require_semidefinite,
+    whitened,
+    whitened_precision,
+)
 from cantelli.proofs.region_claim import RegionClaim
 from cantelli.proofs.witness import Witness
 
@@ -45,8 +52,9 @@ def certified_mean(mistake: Mistake, certificate: Certificate) -> Span:
     if len(rivals) > 1 and mistake.is_linear:  # one factor can clear most half-spaces at once
         f = whitened(certificate, mistake.moments)
         mean = float(np.trace(f))
-        spans.append(Span(mean * (1 - PRECISION), mean * (1 + PRECISION)))
-        factor = require_semidefinite(f, np.full(len(f), PRECISION * mean), "is negative somewhere")
+        precision = whitened_precision(mistake.moments)
+        spans.append(Span(mean * (1 - precision), mean * (1 + precision)))
+        factor = require_semidefinite(f, np.full(len(f), precision * mean), "is negative somewhere")
         gradients, values = _sides([mistake.region(rival) for rival in rivals])
         sides = np.column_stack([gradients @ mistake.moments.whitening.factor, values])
         doubtful = np.flatnonzero(~_covers(factor, sides, np.array(multipliers))).tolist()

@@ -27,7 +27,7 @@ class Witness:
             raise ProofError(f"the weights of the witness sum to {weights.sum():.15g}, not 1.")
 
         offsets, deviations = points - moments.mean, moments.whitening.deviations
-        slack = (1e-9 + 4 * moments.whitening.resolution) * deviations
+        slack = (1e-9 + 4 * moments.whitening.resolution + moments.whitening.padding) * deviations
         slack += rounding(0) * np.abs(moments.mean)  # a float can't be placed more finely
         if not (np.abs(weights @ offsets) <= slack).all():
             raise ProofError("the witness does not have the given mean.")

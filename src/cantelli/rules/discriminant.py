@@ -78,17 +78,20 @@ def _precision_roots(
 ) -> list[tuple[Floats, float]]:
     """For each covariance, a root of its inverse and its log determinant."""
     kept: Integers = np.arange(classes.dimension)
-    whitenings = _whiten_all(covariances, kept)
+    lost = max(each.whitening.padding for each in classes.moments)
+    whitenings = _whiten_all(covariances, kept, lost)
     if any(each.rank < len(kept) for each in whitenings):
         # Features that are constant, or follow from others, in all classes alike say nothing.
         gaps = classes.means - classes.means[0]
         total = classes.covariances.mean(axis=0) + gaps.T @ gaps / len(gaps)
-        kept = whiten(*correlation_of(total), slack=JOINT_SLACK).pivots
-        whitenings = _whiten_all(covariances, kept)
+        kept = whiten(*correlation_of(total), slack=JOINT_SLACK, lost=lost).pivots
+        whitenings = _whiten_all(covariances, kept, lost)
         if any(each.rank < len(kept) for each in whitenings):
             within = classes.covariances.mean(axis=0).diagonal()
-            padding = np.diag(_THIN * np.where(within > 0, within, total.diagonal()))
-            whitenings = _whiten_all([each + padding for each in covariances], kept)
+            # One class may have all of that variance, and its rounding may be float32's.
+            thin = max(_THIN, JOINT_SLACK * lost * len(classes))
+            padding = np.diag(thin * np.where(within > 0, within, total.diagonal()))
+            whitenings = _whiten_all([each + padding for each in covariances], kept, lost)
 
     roots = []
     for each in whitenings:
@@ -98,8 +101,8 @@ def _precision_roots(
     return roots
 
 
-def _whiten_all(covariances: list[Floats], kept: Integers) -> list[Whitening]:
-    return [whiten(*correlation_of(each[np.ix_(kept, kept)])) for each in covariances]
+def _whiten_all(covariances: list[Floats], kept: Integers, lost: float) -> list[Whitening]:
+    return [whiten(*correlation_of(each[np.ix_(kept, kept)]), lost=lost) for each in covariances]
 
 
 def _log(prior: float) -> float:

@@ -6,12 +6,14 @@ import numpy as np
 
 from cantelli.model.arrays import Flags, Floats
 from cantelli.model.moments import Moments
-from cantelli.model.whitening import correlation_of, whiten
 from cantelli.solvers.packing import Atoms
-from cantelli.solvers.pencil import fixed_relations
+from cantelli.solvers.pencil import fixed_relations, joint_whitening
 
 # Supports that are closer than this, in angle or in the frame's units, count as meeting.
 _MEETING = 1e-8
+# A deviation that is only padding, and below this in the frame's units, is too thin for the
+# solver. It takes the class as flat there, but certificates are still valued with the padding.
+_FLAT = 1e-5
 
 
 class JointFrame:
@@ -31,28 +33,31 @@ class JointFrame:
 
     def __init__(self, classes: Sequence[Moments]) -> None:
         means = np.array([each.mean for each in classes])
-        total = sum((each.covariance for each in classes[1:]), classes[0].covariance)
-        joint = whiten(*correlation_of(total))
+        joint = joint_whitening(classes)
         # Along some directions no class varies, but their means differ by more than rounding.
-        relations, _, noise = fixed_relations(classes, joint)
-        misses = np.ptp((means - means[0]) @ relations.T, axis=0)
-        units, apart = np.maximum(misses, noise / _MEETING), misses > noise
-        self.axes = np.vstack([joint.inverse, relations[apart] / units[apart, None]])
-        others = np.delete(np.eye(means.shape[1]), joint.pivots, axis=1)
-        self.back = np.hstack([joint.factor, others[:, apart] * units[apart]])
+        relations = fixed_relations(classes, joint)
+        kept = relations.informative
+        units = np.max([relations.spans, relations.deviations, relations.errors / _MEETING], axis=0)
+        self.axes = np.vstack([joint.inverse, relations.rows[kept] / units[kept, None]])
+        others = np.eye(means.shape[1])[:, relations.features[kept]]
+        self.back = np.hstack([joint.factor, others * units[kept]])
         self.offsets = (means - means[:, None]) @ self.axes.T
         self.centers = self.offsets[np.linalg.norm(self.offsets, axis=2).sum(axis=1).argmin()]
 
         size = len(self.axes)
         self.whiteners, self.walls = np.zeros((len(classes), size + 1, size + 1)), []
         self.whiteners[:, -1, -1] = 1.0
-        self._turns = []
+        self._turns, self._flats = [], []
         for whitener, each in zip(self.whiteners, classes, strict=True):
             left, spreads, right = np.linalg.svd(self.axes @ each.whitening.factor)
-            rank = np.count_nonzero(spreads > 1e-100)
+            rank = int(np.count_nonzero(spreads > _FLAT))
+            if rank < len(spreads):
+                real = min(each.unpadded().whitening.rank, int(np.count_nonzero(spreads > 1e-100)))
+                rank = max(rank, real)
             whitener[:rank, :-1] = (left[:, :rank] / spreads[:rank]).T
             self.walls.append(left[:, rank:].T)
             self._turns.append(right[:rank])
+            self._flats.append(right[rank : len(spreads)])
 
     def maps(self, priors: Floats) -> Floats:
         """From ``(u, 1)`` to each class's ``(z, 1)``, over the root of its prior."""
@@ -67,6 +72,12 @@ class JointFrame:
         z = (points[:, :-1] - self.centers[index]) @ self.whiteners[index, : len(turn), :-1].T
         own: Floats = z @ turn
         return own
+
+    def flattened(self, index: int, z: Floats) -> Floats:
+        """Rows of a class's own z, without their parts across its walls."""
+        flat = self._flats[index]
+        along: Floats = z - z @ flat.T @ flat
+        return along
 
     def atoms(self, members: Flags) -> Atoms:
         """An atom for each set whose supports meet, free to move where they do."""
