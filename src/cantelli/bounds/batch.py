@@ -12,6 +12,7 @@ from cantelli.model.covariance import epsilon_of, plain_factors
 from cantelli.model.drift import Drift, as_drift, half_space_bound
 from cantelli.model.errors import InputError
 from cantelli.model.moments import Moments
+from cantelli.model.names import each_by_name, feature_names, listed
 from cantelli.model.quadratic import Quadratic, plain_expansions
 from cantelli.solvers.canonical import SMALL
 from cantelli.solvers.worst_regions import worst_regions
@@ -35,7 +36,8 @@ def worst_case_probabilities(
     """The largest ``P(x'Ax + b'x + c >= 0)`` for each of a batch of problems.
 
     Each value is the `upper` of `worst_case_probability`, which also gives the proof. Leading
-    axes broadcast as in NumPy, and the work goes block by block, in bounded memory.
+    axes broadcast as in NumPy, and the work goes block by block, in bounded memory. The features
+    of Series and data frames are matched by name.
 
     Parameters
     ----------
@@ -57,7 +59,7 @@ def worst_case_probabilities(
     """
     drift = as_drift(drift)
     given = {"b": (b, 1), "c": (c, 0), "means": (means, 1), "covariances": (covariances, 2)}
-    shape, arrays = _broadcast(given if A is None else {**given, "A": (A, 2)})
+    shape, arrays = _broadcast(_matched(given if A is None else {**given, "A": (A, 2)}))
     eps = epsilon_of(covariances)
     count, size = math.prod(shape), arrays[0].shape[-1]
     is_stacked = count >= _FEWEST and size <= _MOST_FEATURES
@@ -71,6 +73,18 @@ def worst_case_probabilities(
         for row in np.flatnonzero(np.isnan(block)).tolist():
             block[row] = _single(tuple(int(axis[row]) for axis in index), arrays, drift, eps)
     return values.reshape(shape)
+
+
+def _matched(given: dict[str, tuple[ArrayLike, int]]) -> dict[str, tuple[ArrayLike, int]]:
+    """Put every Series and data frame, alone or in a list, in one order of the features."""
+    arrays = [each for values, rank in given.values() if rank for each in listed(values)]
+    features = feature_names(*arrays)
+    if features is None:
+        return given
+    return {
+        name: (each_by_name(values, features, name, square=rank == 2) if rank else values, rank)
+        for name, (values, rank) in given.items()
+    }
 
 
 def _broadcast(given: dict[str, tuple[ArrayLike, int]]) -> tuple[tuple[int, ...], list[Floats]]:

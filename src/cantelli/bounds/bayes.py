@@ -1,6 +1,7 @@
 """The worst-case Bayes error."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -103,11 +104,16 @@ class _DriftedSolution(_Solution):
     budget: Budget
     drift: Drift
 
+    @cached_property
+    def _undrifted(self) -> BayesBound[Any, Witness]:
+        """Solved once, since a solve against the clock does not repeat."""
+        return _still(self.classes, self.budget.restarted())
+
     def limit(self, confidence: float, fixed_rule: bool) -> float | None:
         check_confidence(confidence)
         if self.classes.counts is None:
             return None
-        limit = _still(self.classes, self.budget).limit(confidence)
+        limit = self._undrifted.limit(confidence)
         guess = guessing_error(highest_priors(self.classes, confidence))
         factor = drift_factor(self.drift.shift, self.drift.scale)
         return float(min(limit * factor, guess, 1 - 1 / len(self.classes)))

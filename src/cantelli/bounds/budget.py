@@ -58,6 +58,10 @@ class Budget:
         limit = math.inf if self.time_limit is None else self.time_limit
         return self.max_steps == 0 or time.monotonic() - self._start >= limit
 
+    def restarted(self) -> "Budget":
+        """The same limits on a fresh clock, for a solve that begins later."""
+        return Budget(self.tolerance, self.time_limit, self.max_steps, self.progress)
+
     def refine(self, bracket: Refinable, job: str, *, jobs_left: int = 1) -> None:
         """Step until the bracket is narrow or stuck, or this job's share of the time is gone."""
         now, deadline = time.monotonic(), math.inf

@@ -1,6 +1,7 @@
 """The worst case of one class against all its rivals, under drift."""
 
 import dataclasses
+from functools import cached_property
 
 import numpy as np
 
@@ -64,9 +65,16 @@ class DriftedUnion:
     def limit(self, confidence: float, fixed_rule: bool) -> float | None:
         if len(self.by_rival) == 1:
             return self._worst.limit(confidence, fixed_rule)
-        still = UnionSolution(self._mistake, self._budget).limit(confidence, fixed_rule)
+        if self._mistake.moments.count is None:
+            return None
+        still = self._undrifted.limit(confidence, fixed_rule)
         factor = float(drift_factor(self._drift.shift, self._drift.scale))
         return None if still is None else min(still * factor, 1.0)
+
+    @cached_property
+    def _undrifted(self) -> UnionSolution:
+        """Solved once, since a solve against the clock does not repeat."""
+        return UnionSolution(self._mistake, self._budget.restarted())
 
     def _singles(self) -> list[DriftedRegion]:
         """These are not kept, as a solution for each pair of classes may not fit in memory."""

@@ -27,7 +27,7 @@ class Levels:
         self._region, self.moments = Region(score, moments, strict), moments
         moments.require_enough_rows()
         with np.errstate(over="ignore", invalid="ignore"):  # `canonical_form` refuses that
-            self.origin = score.expand(moments.mean)[0]
+            self.origin = self._region.q.expand(moments.mean)[0]
         level = self.origin if math.isfinite(self.origin) else 0.0
         self.form = canonical_form(self.above(level), cautious=True)
 

@@ -14,6 +14,7 @@ from cantelli.solvers.saddlepoint import gaussian_tail
 
 def gaussian_mean_and_sd(score: Quadratic, moments: Moments) -> tuple[float, float]:
     """The mean holds for any shape, and so does the deviation of a linear score."""
+    score = score.matched(moments.features)
     value, gradient = score.expand(moments.mean)
     factor = moments.whitening.factor
     bend = np.zeros((0, 0)) if score.A is None else factor.T @ score.A @ factor

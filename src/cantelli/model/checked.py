@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from cantelli.model.arrays import Floats
 from cantelli.model.errors import InputError
-from cantelli.model.names import column_names
+from cantelli.model.names import by_name, column_names, positions
 
 LEAST_RATE = 1e-100
 _FRAME_CELLS = 2**20
@@ -70,6 +70,16 @@ def as_rows(X: ArrayLike, *, width: int | None = None, gaps: bool = False) -> Fl
             "NaN and infinity have no moments: drop or fill such cells."
         )
     return rows
+
+
+def rows_by_name(X: ArrayLike, dimension: int, features: Sequence[str] | None) -> Floats:
+    """Checked rows, with a frame's columns or one row's Series in the order of ``features``."""
+    names = column_names(X)
+    if not names and dimension > 1:  # with one feature, a Series is a column of rows
+        X = by_name(X, features, "X")
+    if not (names and features):
+        return as_rows(X, width=dimension)
+    return as_rows(X)[:, positions(features, names, "the rule and X have different features")]
 
 
 def as_table(X: ArrayLike) -> Any:

@@ -10,7 +10,7 @@ from cantelli.model.arrays import Floats
 from cantelli.model.checked import as_count, as_floats
 from cantelli.model.covariance import checked_whitening, epsilon_of
 from cantelli.model.errors import InputError, MomentError
-from cantelli.model.names import as_names
+from cantelli.model.names import as_names, by_name, feature_names
 from cantelli.model.whitening import Whitening, correlation_of, whiten
 
 
@@ -26,13 +26,16 @@ class Moments:
     count : int, optional
         The number of rows behind these moments, for `Bound.limit`.
     label, features : optional
-        Names for the class and the features, for messages.
+        Names for the class and the features. The features default to those of a Series or data
+        frame, and whatever else has names is matched to them.
 
     Examples
     --------
     >>> Moments([0, 0], [[1, 1], [1, 1]])
     Moments(dimension=2, rank=1, count=None)
     """
+
+    features: tuple[str, ...] | None = None
 
     def __init__(
         self,
@@ -44,8 +47,15 @@ class Moments:
         features: Iterable[str] | None = None,
     ) -> None:
         self._owner = owner = "" if label is None else f" of class {label!r}"
+        subject = f"the covariance{owner}"
         self.mean = as_floats(mean, f"the mean{owner}", ndim=1)
-        self.covariance = as_floats(covariance, f"the covariance{owner}", ndim=2)
+        self.features = named = feature_names(mean, covariance)
+        if features is not None:
+            self.features = as_names(features, self.mean.size, "features")
+        if named:
+            self.mean = as_floats(by_name(mean, self.features, f"the mean{owner}"), "mean", ndim=1)
+            covariance = by_name(covariance, self.features, subject, square=True)
+        self.covariance = as_floats(covariance, subject, ndim=2)
         self.count = None if count is None else as_count(count, f"the count{owner}")
         self.dimension = size = self.mean.size
         if self.mean.ndim != 1 or not size or self.covariance.shape != (size, size):
@@ -53,10 +63,8 @@ class Moments:
                 f"the mean and covariance{owner} must have shapes (d,) and (d, d); "
                 f"got {np.shape(mean)} and {np.shape(covariance)}."
             )
-        names = range(size) if features is None else as_names(features, size, "features")
-        self.whitening = checked_whitening(
-            self.covariance, epsilon_of(covariance), f"the covariance{owner}", names
-        )
+        names = self.features or range(size)
+        self.whitening = checked_whitening(self.covariance, epsilon_of(covariance), subject, names)
 
     def unpadded(self) -> "Moments":
         """The same moments, whitened on their numerical support. No bound may rest on that."""

@@ -17,6 +17,75 @@ def column_names(X: Any) -> tuple[str, ...] | None:
     return names if names and all(isinstance(name, str) for name in names) else None
 
 
+def feature_names(*arrays: Any) -> tuple[str, ...] | None:
+    """The names of the first that has any: a frame's columns, or the index of a pandas Series."""
+    for array in arrays:
+        if array is None or isinstance(array, (np.ndarray, list, float, int)):
+            continue  # the usual inputs, for which small problems can't afford a search
+        names = column_names(array) if hasattr(array, "columns") else _index_names(array)
+        if names:
+            return names
+    return None
+
+
+def by_name(array: Any, features: Sequence[str] | None, what: str, *, square: bool = False) -> Any:
+    """A Series or a frame's columns in the order of ``features``; the rows too, if ``square``.
+
+    Without names on both sides, the array is returned as it is.
+    """
+    if features is None or (names := feature_names(array)) is None:
+        return array
+    mismatch = f"{what} has other features than expected"
+    names = as_names(names, len(names), f"the features of {what}")
+    values = np.asarray(array)[..., positions(features, names, mismatch)]
+    if square and values.shape == (len(names),) * 2:
+        values = values[positions(features, _index_names(array) or names, mismatch)]
+    return values
+
+
+def listed(arrays: Any) -> Sequence[Any]:
+    """The items of a list or tuple. Anything else is one item."""
+    return arrays if isinstance(arrays, (list, tuple)) else [arrays]
+
+
+def each_by_name(arrays: Any, features: Sequence[str] | None, what: str, *, square: bool) -> Any:
+    """`by_name` for one array, or for each in a list."""
+    matched = [by_name(each, features, what, square=square) for each in listed(arrays)]
+    return matched if isinstance(arrays, (list, tuple)) else matched[0]
+
+
+def class_arrays(
+    means: Any, covariances: Any, labels: Sequence[Hashable] | None, features: Sequence[str] | None
+) -> tuple[Any, Any, tuple[str, ...] | None]:
+    """Several classes' means and covariances in one order of labels and features, and those.
+
+    The outermost index of a Series or frame holds labels, not features.
+    """
+    if labels is None and hasattr(means, "iloc"):
+        labels = list(means.index)
+    means = _by_label(means, labels)
+    covariances = _by_label(covariances, labels)
+    names = tuple(features) if features else feature_names(*listed(means), *listed(covariances))
+    means = each_by_name(means, names, "means", square=False)
+    covariances = each_by_name(covariances, names, "covariances", square=True)
+    return np.asarray(means), np.asarray(covariances), names
+
+
+def _by_label(array: Any, labels: Sequence[Hashable] | None) -> Any:
+    """The rows of a Series or frame, in the order of the labels if those are its index."""
+    if not hasattr(array, "iloc"):
+        return array
+    index = list(array.index)
+    if labels is not None and set(index) == set(labels) and len(set(index)) == len(index):
+        return [array.iloc[row] for row in positions(labels, index, "the labels differ")]
+    return [array.iloc[row] for row in range(len(index))]
+
+
+def _index_names(array: Any) -> tuple[str, ...] | None:
+    names = tuple(array.index) if hasattr(array, "iloc") else ()
+    return names if names and all(isinstance(name, str) for name in names) else None
+
+
 def as_names(names: Iterable[Name], count: int, what: str) -> tuple[Name, ...]:
     """Return ``count`` distinct names as plain Python values."""
     if isinstance(names, str) or not np.iterable(names):

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cantelli.model.arrays import Flags, Floats
-from cantelli.model.checked import as_floats, as_rows
+from cantelli.model.checked import as_floats, rows_by_name
 from cantelli.model.errors import InputError
 from cantelli.model.exact import exact_expansion
+from cantelli.model.names import by_name, feature_names, positions
 
 # A value this far below its terms has lost enough digits to be worth redoing exactly. The
 # errors of many terms mostly cancel too, so each further feature earns more room.
@@ -20,7 +21,9 @@ _CANCELLED = 1e-3
 class Quadratic:
     """The function ``q(x) = x'Ax + b'x + c``, callable on a point or on rows.
 
-    ``A=None`` is a linear function, and numbers do in one dimension. Internally q is
+    ``A=None`` is a linear function, ``b=None`` or 0 has no linear term, and numbers do in one
+    dimension. A Series or data frame names the `features`, which are then matched by name with
+    those of moments, rules and rows. Internally q is
     held about a `center`, by its `gradient` and `value` there, so that rules for data
     far from the origin lose no digits. `b` and `c` always refer to the origin.
 
@@ -37,10 +40,20 @@ class Quadratic:
     center: Floats
     gradient: Floats
     value: float
+    features: tuple[str, ...] | None = None
 
-    def __init__(self, A: ArrayLike | None, b: ArrayLike, c: float) -> None:
-        gradient, constant = as_floats(b, "b", ndim=1), as_floats(c, "c")
+    def __init__(self, A: ArrayLike | None, b: ArrayLike | None, c: float) -> None:
+        if features := feature_names(b, A):
+            self.features = features
+            A = by_name(A, features, "A", square=True)
+            b = by_name(b, features, "b")
         matrix = None if A is None else as_floats(A, "A", ndim=2)
+        if matrix is not None and (b is None or (isinstance(b, (int, float)) and b == 0)):
+            b = np.zeros(len(matrix))
+        if b is None:
+            raise InputError("A and b can't both be None. For a constant, give b as d zeros.")
+        gradient = as_floats(b, "b", ndim=1)
+        constant = as_floats(c, "c")
         size = gradient.size
         misfit = matrix is not None and matrix.shape != (size, size)
         if misfit or gradient.ndim != 1 or not size or constant.size != 1:
@@ -52,13 +65,16 @@ class Quadratic:
         self.center, self.gradient, self.value = np.zeros(size), gradient, constant.item()
 
     @classmethod
-    def about(cls, center: ArrayLike, A: ArrayLike | None, b: ArrayLike, c: float) -> Self:
+    def about(cls, center: ArrayLike, A: ArrayLike | None, b: ArrayLike | None, c: float) -> Self:
         """Return ``u'Au + b'u + c`` with ``u = x - center``.
 
         >>> Quadratic.about(1e9, 1, 0, -4)(1e9 + 3)
         5.0
         """
         q = cls(A, b, c)
+        if names := feature_names(center):
+            q.features = q.features or names
+            center = by_name(center, q.features, "center")
         q.center = as_floats(center, "center", ndim=1)
         if q.center.shape != q.gradient.shape:
             raise InputError(f"center must have shape {q.gradient.shape}; got {q.center.shape}.")
@@ -78,7 +94,7 @@ class Quadratic:
 
     def __call__(self, X: ArrayLike) -> Any:
         """Evaluate at one point, giving a float, or at each row, giving an array."""
-        rows = as_rows(X, width=self.dimension)
+        rows = rows_by_name(X, self.dimension, self.features)
         values = self.on_rows(rows)
         return values.item() if np.ndim(X) < 2 and len(rows) == 1 else values
 
@@ -120,6 +136,15 @@ class Quadratic:
         A = None if self.A is None else self.A[np.ix_(order, order)]
         return Quadratic.about(self.center[order], A, self.gradient[order], self.value)
 
+    def matched(self, features: tuple[str, ...] | None) -> "Quadratic":
+        """The same function of these features, if both they and its own have names."""
+        if not (features and self.features) or features == self.features:
+            return self
+        mismatch = "the quadratic has other features than expected"
+        matched = self.reordered(positions(features, self.features, mismatch))
+        matched.features = features
+        return matched
+
     def minus(self, level: float) -> "Quadratic":
         """``q - level``, rounded up, so that no point at which q passes the level is lost."""
         lowered = copy.copy(self)
@@ -141,12 +166,17 @@ class Quadratic:
                 f"only a Quadratic of the same dimension can be taken from {self!r}; "
                 f"got {other!r}. For a number, use q.minus(number)."
             )
+        other = other.matched(self.features)
         distances = np.abs(self.center - other.center)
         if distances.any() and other.terms(distances) < self.terms(distances):
             return -(other - self)
         value, gradient = self.expand(other.center)
         A = self.A if other.A is None else (0.0 if self.A is None else self.A) - other.A
-        return Quadratic.about(other.center, A, gradient - other.gradient, value - other.value)
+        difference = Quadratic.about(
+            other.center, A, gradient - other.gradient, value - other.value
+        )
+        difference.features = self.features or other.features
+        return difference
 
     def __repr__(self) -> str:
         return f"Quadratic({'linear, ' * (self.A is None)}dimension={self.dimension})"

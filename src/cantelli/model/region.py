@@ -29,6 +29,7 @@ class Region:
             raise InputError(
                 f"q has {self.q.dimension} features, but the moments have {self.moments.dimension}."
             )
+        vars(self)["q"] = self.q.matched(self.moments.features)
 
     def minus(self, level: float) -> "Region":
         """The region of ``q - level``, which shares this one's `spectrum`."""

@@ -1,17 +1,17 @@
 """Decision rules: one quadratic score for each class."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cantelli.model.arrays import Floats, Integers
-from cantelli.model.checked import as_rows
+from cantelli.model.arrays import Integers
+from cantelli.model.checked import rows_by_name
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import InputError
 from cantelli.model.labels import label_array
-from cantelli.model.names import as_names, column_names, positions
+from cantelli.model.names import as_names, positions
 from cantelli.model.quadratic import Quadratic
 from cantelli.model.region import Mistake
 
@@ -49,7 +49,10 @@ class Rule:
         self.dimension = dimensions[0]
         self.has_labels = labels is not None
         self.labels = as_names(range(size) if labels is None else labels, size, "labels")
+        if features is None:
+            features = next((score.features for score in self.scores if score.features), None)
         self.features = None if features is None else as_names(features, self.dimension, "features")
+        self.scores = tuple(score.matched(self.features) for score in self.scores)
 
     @classmethod
     def named_like(cls, classes: ClassMoments, scores: Iterable[Quadratic]) -> "Rule":
@@ -90,14 +93,6 @@ class Rule:
     def __repr__(self) -> str:
         kind = "linear" if self.is_linear else "quadratic"
         return f"Rule({kind}, labels={list(self.labels)}, dimension={self.dimension})"
-
-
-def rows_by_name(X: ArrayLike, dimension: int, features: Sequence[str] | None) -> Floats:
-    """Checked rows, with a data frame's columns put in the order of ``features``."""
-    names = column_names(X)
-    if not (names and features):
-        return as_rows(X, width=dimension)
-    return as_rows(X)[:, positions(features, names, "the rule and X have different features")]
 
 
 def against_zero(q: Quadratic) -> tuple[Quadratic, Quadratic]:

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cantelli.model.arrays import Floats, Integers
+from cantelli.model.checked import rows_by_name
 from cantelli.model.labels import label_array
-from cantelli.model.rule import rows_by_name
 
 Risk: TypeAlias = Callable[[Floats], Floats]
 
