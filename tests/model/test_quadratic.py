@@ -57,3 +57,14 @@ def test_a_rule_reads_a_frame_by_name():
         rule.predict(pd.DataFrame({"c": [1], "a": [1]}))
     with pytest.raises(ct.InputError, match=r"shape \(rows, 2\)"):
         rule.predict(np.zeros((4, 3)))
+
+
+@pytest.mark.parametrize("b", [None, 0, 0.0])
+def test_the_linear_term_may_be_left_out(b):
+    assert ct.Quadratic(np.eye(3), b, -6)([1, 2, 3]) == 8
+
+
+@pytest.mark.parametrize(("A", "b"), [(np.eye(3), 1), (None, None)])
+def test_no_other_linear_term_is_guessed(A, b):
+    with pytest.raises(ct.InputError):
+        ct.Quadratic(A, b, -6)

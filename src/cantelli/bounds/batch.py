@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from cantelli.bounds.probability import worst_case_probability
 from cantelli.model.arrays import EPS, Floats, rounding
 from cantelli.model.checked import as_reals
-from cantelli.model.covariance import epsilon_of, plain_factors
+from cantelli.model.covariance import epsilon_of, fits_single, plain_factors
 from cantelli.model.drift import Drift, as_drift, half_space_bound
 from cantelli.model.errors import InputError
 from cantelli.model.moments import Moments
@@ -60,7 +60,7 @@ def worst_case_probabilities(
     drift = as_drift(drift)
     given = {"b": (b, 1), "c": (c, 0), "means": (means, 1), "covariances": (covariances, 2)}
     shape, arrays = _broadcast(_matched(given if A is None else {**given, "A": (A, 2)}))
-    eps = epsilon_of(covariances)
+    eps = max(map(epsilon_of, listed(covariances)), default=EPS)  # stacking may hide a float32
     count, size = math.prod(shape), arrays[0].shape[-1]
     is_stacked = count >= _FEWEST and size <= _MOST_FEATURES
     values, step = np.full(count, np.nan), max(_ENTRIES // size**2, 1)
@@ -113,7 +113,7 @@ def _broadcast(given: dict[str, tuple[ArrayLike, int]]) -> tuple[tuple[int, ...]
 
 def _single(index: tuple[int, ...], arrays: list[Floats], drift: Drift | None, eps: float) -> float:
     b, c, mean, covariance, *A = (each[index] for each in arrays)
-    if eps > EPS:
+    if eps > EPS and fits_single(covariance):
         covariance = covariance.astype(np.float32)  # as it was given
     try:
         q, moments = Quadratic(A[0] if A else None, b, c), Moments(mean, covariance)

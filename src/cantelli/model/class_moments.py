@@ -14,7 +14,7 @@ from cantelli.model.checked import as_count, as_floats, as_rows, as_table
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.labels import Priors, as_priors, encode, per_class, require_classes
 from cantelli.model.moments import Moments
-from cantelli.model.names import as_names, column_names, positions
+from cantelli.model.names import as_names, by_label, column_names, feature_names, positions
 from cantelli.model.sample_summary import sampled_together
 from cantelli.model.tally import Tally, merge_tallies, named_features, tally_in_threads
 
@@ -36,7 +36,8 @@ class ClassMoments:
         How many independent rows each class is worth, where rows share subjects. Limits use
         these in place of the counts, which still weigh the priors and merges.
     labels, features : optional
-        Names. Where a rule has names too, the two are matched by name.
+        Names. Where a rule has names too, the two are matched by name. So are Series and data
+        frames among the means and covariances, whose names the features default to.
 
     Examples
     --------
@@ -69,6 +70,10 @@ class ClassMoments:
         self.has_labels = labels is not None
         self.labels = as_names(range(size) if labels is None else labels, size, "labels")
         self.dimension = centers[0].size
+        order = self.labels if self.has_labels else _index_of(means)
+        own_means, own_covariances = _each_class(means, order), _each_class(covariances, order)
+        if features is None:
+            features = feature_names(*own_means, *own_covariances)
         self.features = None if features is None else as_names(features, self.dimension, "features")
         self.counts = None if counts is None else _as_counts(counts, self.labels, "count")
         effective = self.counts
@@ -80,7 +85,7 @@ class ClassMoments:
         self.moments: tuple[Moments, ...] = tuple(
             Moments(mean, spread, count=count, label=label, features=self.features)
             for mean, spread, count, label in zip(
-                centers, spreads, row_counts, self.labels, strict=True
+                own_means, own_covariances, row_counts, self.labels, strict=True
             )
         )
         if counts is not None:
@@ -234,6 +239,16 @@ class ClassMoments:
             f"ClassMoments(labels=[{quoted(self.labels)}], dimension={self.dimension}, "
             f"priors={self.priors.round(4).tolist()}{source})"
         )
+
+
+def _index_of(means: Any) -> Sequence[Hashable] | None:
+    return list(means.index) if hasattr(means, "iloc") else None
+
+
+def _each_class(values: Any, labels: Sequence[Hashable] | None) -> Sequence[Any]:
+    """One item for each class, as it was given: converting would lose its names and precision."""
+    values = by_label(values, labels)
+    return values if isinstance(values, (list, tuple)) else list(np.atleast_1d(values))
 
 
 def _as_counts(counts: Any, labels: Sequence[Hashable], what: str) -> Integers:

@@ -31,6 +31,12 @@ def epsilon_of(values: Any) -> float:
     return _SINGLE_EPS if np.asarray(values).dtype == np.float32 else EPS
 
 
+@np.errstate(over="ignore")
+def fits_single(values: Floats) -> bool:
+    """Whether single precision holds every one of these numbers exactly."""
+    return np.array_equal(values, values.astype(np.float32))
+
+
 @np.errstate(over="ignore", invalid="ignore")  # only a matrix that is refused can overflow
 def checked_whitening(
     covariance: Floats, eps: float, subject: str, features: Sequence[object]
@@ -50,14 +56,15 @@ def checked_whitening(
     worst = int(asymmetry.argmax())
     defect = asymmetry.item(worst)
     size = len(variances)
-    if defect <= _DOUBLE_DEFECT:
+    if defect <= _allowed_defect(eps):
         whitening = whiten_padded(correlation, deviations, _padding(size, eps, defect))
         if whitening is not None:
             return whitening
 
     # Single precision shows in the numbers themselves, even after a conversion or in a file.
-    is_single = np.array_equal(covariance, covariance.astype(np.float32))
-    allowed = _SINGLE_DEFECT if is_single else _DOUBLE_DEFECT
+    if fits_single(covariance):
+        eps = _SINGLE_EPS
+    allowed = _allowed_defect(eps)
     if defect > allowed:
         row, column = divmod(worst, size)
         raise MomentError(
@@ -68,12 +75,14 @@ def checked_whitening(
     deficit = max(-float(np.linalg.eigvalsh(correlation)[0]), 0.0) if is_finite else np.inf
     if deficit > allowed:
         raise MomentError(f"{subject} is impossible: {_explain(covariance, features)}")
-    if is_single:
-        eps = _SINGLE_EPS
     padding = _padding(size, eps, defect) + _DEFICIT_MARGIN * deficit
     whitening = whiten_padded(correlation, deviations, padding)
     assert whitening is not None
     return whitening
+
+
+def _allowed_defect(eps: float) -> float:
+    return _DOUBLE_DEFECT if eps == EPS else _SINGLE_DEFECT
 
 
 def _padding(dimension: int, eps: float, asymmetry: Any) -> Any:
@@ -127,7 +136,7 @@ def plain_factors(covariances: Floats, eps: float) -> tuple[Floats, Floats, Flag
     deviations = np.sqrt(covariances.diagonal(axis1=1, axis2=2))
     correlations = covariances / (deviations[:, :, None] * deviations[:, None])
     asymmetries = (correlations - correlations.mT).max(axis=(1, 2))
-    is_plain = asymmetries <= (_DOUBLE_DEFECT if eps == EPS else _SINGLE_DEFECT)
+    is_plain = asymmetries <= _allowed_defect(eps)
     size = deviations.shape[1]
     paddings = _padding(size, eps, asymmetries)
     norms = (np.abs(correlations) @ np.ones(size)).max(axis=1)

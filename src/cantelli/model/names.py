@@ -54,31 +54,18 @@ def each_by_name(arrays: Any, features: Sequence[str] | None, what: str, *, squa
     return matched if isinstance(arrays, (list, tuple)) else matched[0]
 
 
-def class_arrays(
-    means: Any, covariances: Any, labels: Sequence[Hashable] | None, features: Sequence[str] | None
-) -> tuple[Any, Any, tuple[str, ...] | None]:
-    """Several classes' means and covariances in one order of labels and features, and those.
+def by_label(array: Any, labels: Sequence[Hashable] | None) -> Any:
+    """A Series or frame of one row a class, as a list of rows. Anything else is returned as it is.
 
-    The outermost index of a Series or frame holds labels, not features.
+    The rows come in the order of ``labels`` if those are its index, and otherwise in their own.
     """
-    if labels is None and hasattr(means, "iloc"):
-        labels = list(means.index)
-    means = _by_label(means, labels)
-    covariances = _by_label(covariances, labels)
-    names = tuple(features) if features else feature_names(*listed(means), *listed(covariances))
-    means = each_by_name(means, names, "means", square=False)
-    covariances = each_by_name(covariances, names, "covariances", square=True)
-    return np.asarray(means), np.asarray(covariances), names
-
-
-def _by_label(array: Any, labels: Sequence[Hashable] | None) -> Any:
-    """The rows of a Series or frame, in the order of the labels if those are its index."""
     if not hasattr(array, "iloc"):
         return array
     index = list(array.index)
-    if labels is not None and set(index) == set(labels) and len(set(index)) == len(index):
-        return [array.iloc[row] for row in positions(labels, index, "the labels differ")]
-    return [array.iloc[row] for row in range(len(index))]
+    rows: Iterable[int] = range(len(index))
+    if labels is not None and len(labels) == len(index) == len(set(index) & set(labels)):
+        rows = [index.index(label) for label in labels]
+    return [array.iloc[row] for row in rows]
 
 
 def _index_names(array: Any) -> tuple[str, ...] | None:

@@ -112,7 +112,8 @@ def whiten_padded(correlation: Floats, deviations: Floats, padding: float) -> Wh
     pivots = deviations.nonzero()[0]
     has_constants = len(pivots) < len(deviations)
     matrix = correlation[np.ix_(pivots, pivots)] if has_constants else correlation
-    if needs_padding(lapack.dlange("1", matrix.T), padding):
+    norm = lapack.dlange("1", matrix.T)  # type: ignore[call-arg]  # the stub lacks an argument
+    if needs_padding(norm, padding):
         matrix = matrix.copy()
         matrix.flat[:: len(pivots) + 1] += padding
     lower = cholesky(matrix)
