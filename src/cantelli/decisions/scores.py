@@ -43,7 +43,7 @@ def fitted_score(detector: Detector, classes: Sequence[Moments]) -> Quadratic:
     """``classes`` has the negative class and perhaps, after it, the positive one."""
     quiet = classes[0]
     if detector == "mahalanobis":
-        root = quiet.whitening.inverse
+        root = quiet.unpadded().whitening.inverse  # the padding is no variance to divide by
         return Quadratic.about(quiet.mean, root.T @ root, np.zeros(quiet.dimension), 0.0)
     if len(classes) < 2:
         raise InputError(f"{detector} needs two classes, and there is one. Try mahalanobis.")

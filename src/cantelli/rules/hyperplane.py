@@ -18,6 +18,8 @@ from cantelli.solvers.pencil import Pencil, diagonalise
 
 # A cut through the mean of a class without variance could lose it all to ties.
 CLEARANCE = 1e-9
+# The most of the way between the means that the machine gives up to clear a class's padding.
+_MOST_ROOM = 1e-4
 
 
 def minimax(
@@ -100,7 +102,7 @@ def _balanced_cut(pencil: Pencil, classes: ClassMoments, priors: Floats) -> Quad
     # At an end one class has no variance along the normal, and what is left must be far
     # below the clearance.
     logit = 0.0 if pencil.apart else float(pencil.frontier.balance(*priors, edge=1e-15))
-    return _cut(pencil, classes, logit)
+    return _cut(pencil, classes, logit, most_room=_MOST_ROOM)
 
 
 def _guess(classes: ClassMoments) -> Quadratic:
@@ -108,12 +110,20 @@ def _guess(classes: ClassMoments) -> Quadratic:
     return Quadratic(None, np.zeros(classes.dimension), np.diff(classes.priors).item())
 
 
-def _cut(pencil: Pencil, classes: ClassMoments, logit: float) -> Quadratic:
-    """The score that is 0 on the hyperplane, and rises by 1 from one mean to the other."""
+def _cut(pencil: Pencil, classes: ClassMoments, logit: float, most_room: float = 0.0) -> Quadratic:
+    """The score that is 0 on the hyperplane, and rises by 1 from one mean to the other.
+
+    A class that varies along the normal only by its padding, with variance v, errs by about
+    ``v / room**2``, and the room costs the other class about ``room``. So it gets ``cbrt(v)``,
+    up to ``most_room``. Otherwise equal errors would make it lose as often as the other.
+    """
     if not pencil.frontier.gap.any():
         return _guess(classes)
     gradient, share, clearance = _hyperplane(pencil, classes, logit)
-    share = min(max(share, clearance), 1 - clearance)
+    whitenings = [each.whitening for each in classes.moments]
+    hidden = [each.padding * np.sum((gradient * each.deviations) ** 2) for each in whitenings]
+    first, second = np.cbrt(hidden).clip(max=most_room).clip(min=clearance).tolist()
+    share = min(max(share, first), 1 - second)
     return Quadratic.about(classes.means[0], None, gradient, -share)
 
 
