@@ -342,3 +342,21 @@ def test_the_ends_of_the_range_of_shifts(shift):
 def test_the_worst_move_can_leave_an_axis_of_symmetry(slope, shift):
     bound = solve(np.diag([1, 0]), [0, slope], -40, np.zeros(2), np.eye(2), shift)
     assert bound.lower == pytest.approx(bound.upper, rel=1e-6) and bound.verify()
+
+
+@pytest.mark.parametrize("is_bayes", [True, False])
+def test_a_limit_does_not_depend_on_when_it_is_asked_for(is_bayes, monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr("time.monotonic", lambda: now[0])
+    classes = ct.ClassMoments([[0, 0], [4, 0], [2, 3]], [np.eye(2)] * 3, counts=[5000] * 3)
+
+    def solve():
+        options = {"drift": ct.Drift(0, 1.05), "time_limit": 4}
+        if is_bayes:
+            return ct.worst_case_bayes_error(classes, **options)
+        return ct.worst_case_error(ct.rules.lda(classes), classes, **options)
+
+    early, late = solve(), solve()
+    limit = early.limit()
+    now[0] = 1e12
+    assert early.limit() == late.limit() == limit

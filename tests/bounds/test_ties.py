@@ -5,6 +5,7 @@ import pytest
 
 import cantelli as ct
 from tests.oracles import precise
+from tests.properties.accuracy import on_supports
 
 
 def whole_problem(rng):
@@ -24,6 +25,8 @@ def test_emptiness_is_decided_as_exact_arithmetic_does(batch):
     for seed in range(100 * batch, 100 * batch + 100):
         q, mean, covariance, on_support = whole_problem(np.random.default_rng(seed))
         classes = ct.ClassMoments([mean, mean], [covariance, covariance])
+        padded = ct.worst_case_probability(q, classes[0])
+        classes = on_supports(classes)
         closed = ct.worst_case_probability(q, classes[0])
         strict = ct.worst_case_error(q, classes)
         sign = precise.highest_sign(on_support)
@@ -31,7 +34,9 @@ def test_emptiness_is_decided_as_exact_arithmetic_does(batch):
         assert (closed.upper > 0) == (sign >= 0), seed
         assert strict.per_class[0] == (closed.upper if sign > 0 else 0), seed
         assert (ct.gaussian_error(q, classes).per_class[0] == 0) >= (sign <= 0), seed
-        for bound in closed, strict:
+        # Variance that rounding could hide adds little, even where q only touches the support.
+        assert closed.lower <= padded.upper <= closed.upper + (1e-12 if sign < 0 else 1e-5), seed
+        for bound in closed, strict, padded:
             assert bound.verify() and bound.upper - bound.lower <= 1e-7, seed
 
 

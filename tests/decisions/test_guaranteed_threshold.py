@@ -8,6 +8,7 @@ from tests import problems
 from tests.oracles import sdp
 
 LINE = ct.Quadratic(None, 1, 0)
+PADDING = 16 * np.finfo(float).eps  # of each variance, for two features
 
 
 @pytest.mark.parametrize("kind", problems.KINDS)
@@ -22,9 +23,10 @@ def test_the_bound_there_is_the_rate(kind, d, rank, rate, rng):
     def bound(threshold):
         return ct.worst_case_probability(ct.Quadratic(A, b, c - threshold), moments).upper
 
-    if cut.bound.upper:
+    passed = ct.Quadratic(A, b, c - cut.value)
+    if cut.bound.upper and ct.worst_case_probability(passed, moments.unpadded()).upper:
         assert bound(float(cut)) == pytest.approx(rate, rel=1e-9, abs=0)
-    else:  # the score's peak, just under which more than the rate can lie
+    else:  # the score's peak on the support, just under which more than the rate can lie
         assert bound(cut.value - 1e-9 * (1 + abs(cut.value))) > rate
 
 
@@ -50,7 +52,7 @@ def test_agrees_with_the_semidefinite_program(kind, rng):
         ((-1, 0, 0), 0, 1, 0.5, 0),
         ((None, 0, 4), 1, 1, 0.1, 4),
         ((1, 1, 0), 0.1, 0, 0.1, 0.11),
-        ((None, [1, -1], 3), [1, 0], np.ones((2, 2)), 0.1, 4),
+        ((None, [1, -1], 3), [1, 0], np.ones((2, 2)), 0.1, 4 + 3 * math.sqrt(2 * PADDING)),
     ],
 )
 def test_known_values(score, mean, covariance, rate, value):

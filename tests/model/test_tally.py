@@ -68,7 +68,7 @@ def test_constant_and_dependent_features_stay_so(rng):
     weights, codes = rng.random(3000), np.arange(3000) % 2
     for each in (*tally_classes(X, codes).values(), *tally_classes(X, codes, weights).values()):
         assert each.mean[3] == 0.1 and not each.scatter[3].any()
-        assert ct.Moments(each.mean, each.covariance).whitening.rank == 2
+        assert ct.Moments(each.mean, each.covariance).unpadded().whitening.rank == 2
 
 
 @pytest.mark.usefixtures("small_blocks")

@@ -4,7 +4,7 @@ import math
 import numbers
 import sys
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import numpy as np
@@ -60,7 +60,7 @@ class Budget:
 
     def restarted(self) -> "Budget":
         """The same limits on a fresh clock, for a solve that begins later."""
-        return Budget(self.tolerance, self.time_limit, self.max_steps, self.progress)
+        return replace(self, _start=time.monotonic(), _reported=-math.inf)
 
     def refine(self, bracket: Refinable, job: str, *, jobs_left: int = 1) -> None:
         """Step until the bracket is narrow or stuck, or this job's share of the time is gone."""

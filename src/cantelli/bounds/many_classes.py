@@ -66,11 +66,11 @@ class ManyOverlap:
             narrowest[held] = np.minimum(narrowest[held], each.whitening.deviations)
 
         witnesses = []
-        for index, (each, held) in enumerate(zip(classes.moments, members, strict=True)):
+        for row, (each, held) in enumerate(zip(classes.moments, members, strict=True)):
             z = (shared[held] - each.mean) @ each.whitening.inverse.T
             if held.any():
-                z = self._frame.flattened(int(self._present.searchsorted(index)), z)
-            witnesses.append(_through(shared[held], z, weights[held] / classes.priors[index], each))
+                z = self._frame.flattened(int(self._present.searchsorted(row)), z)
+            witnesses.append(_through(shared[held], z, weights[held] / classes.priors[row], each))
         return tuple(witnesses)
 
 

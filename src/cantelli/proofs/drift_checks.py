@@ -66,9 +66,8 @@ def require_widened(
     size = len(q) - 1
     spare = multiplier * pull * np.diag(np.repeat([0.0, 1, -1], [size, size, 1]))
     places = np.r_[:size, -1]
-    spare[np.ix_(places, places)] += f + whitened_precision(grown.moments) * f.trace() * np.eye(
-        size + 1
-    )
+    slack = whitened_precision(grown.moments) * f.trace()
+    spare[np.ix_(places, places)] += f + slack * np.eye(size + 1)
     spare[-1, -1] -= 1 - PRECISION
     _require_above(spare, multiplier * q, multiplier * q_slack, (1.0, radius))
 

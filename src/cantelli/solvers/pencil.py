@@ -90,7 +90,7 @@ def diagonalise(first: Moments, second: Moments) -> Pencil:
         axes = np.vstack([axes, relations.rows[relations.informative]])
     if len(axes) > joint.rank or joint.thinnest <= CLEARLY_FREE or _is_coarse(both):
         # The sum lost digits, or lacks padding that matters. The factors have both.
-        triangle = np.linalg.qr((axes @ _stacked_factors(both)).T, mode="r")
+        triangle = np.asarray(np.linalg.qr((axes @ _stacked_factors(both)).T, mode="r"))
         axes = invert_lower(triangle.T) @ axes
     shares, axes = _principal_axes(axes, first)
     # Where one class has nearly all the variance, only the other can tell the axes apart.
