@@ -42,7 +42,7 @@ def batch_beside_cvxpy(rng, size):
 
     return (
         lambda: ct.worst_case_probabilities(*batch)[:LOOPED],
-        lambda: list(map(solve, *(each[:LOOPED] for each in batch))),
+        lambda: list(map(solve, *(each[:LOOPED] for each in batch), strict=True)),
     )
 
 
@@ -53,7 +53,9 @@ def batch_beside_cvxpy(rng, size):
 )
 def batch_beside_a_loop(rng, size):
     batch = inputs.regions(rng, *size)
-    return partial(ct.worst_case_probabilities, *batch), lambda: list(map(single, *batch))
+    return partial(ct.worst_case_probabilities, *batch), lambda: list(
+        map(single, *batch, strict=True)
+    )
 
 
 @topic.race("`worst_case_probabilities`", EIGH, [(300, 30), (100, 60), (30, 200)])

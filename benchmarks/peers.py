@@ -50,7 +50,7 @@ def rule_error(rule, means, covariances):
         regions = [whitened(*form, mean, covariance) for form in forms]
         return union(regions, solver="SCS", eps=1e-3)
 
-    return np.mean(list(map(class_error, rule.scores, means, covariances)))
+    return np.mean(list(map(class_error, rule.scores, means, covariances, strict=True)))
 
 
 def minimax_error(means, covariances, **solver):

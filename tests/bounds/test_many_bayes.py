@@ -257,7 +257,7 @@ def test_verify_charges_all_the_rounding_that_it_credits():
     size = 0.0137 / 2 / rounding(2)
     steep, nothing = np.diag([1e3, 1e3, 0]) * size, np.outer([1, -1, 0], [1, -1, 0]) * size
     axes, matrices = [np.ones((2, 1))] * 3, [steep, nothing, steep]
-    certificate = tuple(map(ct.Certificate, bound.classes.means, axes, matrices))
+    certificate = tuple(map(ct.Certificate, bound.classes.means, axes, matrices, strict=True))
     assert bound.claim.certified(certificate)[1].least >= 3 * bound.lower
 
 

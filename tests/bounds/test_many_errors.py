@@ -38,7 +38,9 @@ def test_agrees_with_the_semidefinite_program(seed, count, d, singular, curved):
     )
     bound = ct.worst_case_error(rule, classes)
     for index, (own, each) in enumerate(zip(scores, classes.moments, strict=True)):
-        regions = [tuple(map(np.subtract, other, own)) for other in scores if other is not own]
+        regions = [
+            tuple(map(np.subtract, other, own, strict=True)) for other in scores if other is not own
+        ]
         exact = sdp.worst_union(regions, each.mean, each.covariance)
         assert bound.per_class[index] == pytest.approx(exact, abs=1e-6)
         singles = [ct.worst_case_probability(ct.Quadratic(*q), each).upper for q in regions]

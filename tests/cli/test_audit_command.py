@@ -144,7 +144,7 @@ def test_three_classes_with_priors_and_a_gate(run, tmp_path):
     document = json.loads(out)
     assert status == 1 and not document.pop("gate")["passed"] and "Gate failed" in err
     assert document == expected.to_dict()
-    status, out, err = run(*arguments[:4], 0.5, 0.5)
+    status, out, err = run(*arguments[:5], 0.5, 0.5)
     assert (status, out) == (2, "") and "one number for each class (0, 1, 2)" in err
 
 

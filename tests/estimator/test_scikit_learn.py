@@ -3,7 +3,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import sklearn
 from sklearn.datasets import load_breast_cancer, load_digits, load_iris, load_wine
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
@@ -24,8 +23,6 @@ import cantelli as ct
     "options", [{}, {"objective": "total"}, {"false_alarm_rate": 0.2}], ids=str
 )
 def test_every_check_passes(options):
-    if "false_alarm_rate" in options and sklearn.__version__.startswith("1.6"):
-        pytest.skip("its weights check gives a two-class model different labels in the two fits")
     model = ct.MinimaxClassifier(**options)
     check_estimator(model)
     check_dataframe_column_names_consistency("MinimaxClassifier", model)

@@ -32,7 +32,9 @@ def heaviest(law, order, grid, event):
 
 def worst_bayes_error(laws, orders, priors, grid, supports):
     """One less the least total height of a roof over all the prior-weighted classes."""
-    rows, targets = zip(*map(_conditions, laws, orders, [grid] * len(laws)), strict=True)
+    rows, targets = zip(
+        *map(_conditions, laws, orders, [grid] * len(laws), strict=True), strict=True
+    )
     size, count = len(grid), len(laws)
     roof = sparse.hstack([sparse.eye(size * count), -sparse.vstack([sparse.eye(size)] * count)])
     moments = sparse.block_diag([*map(sparse.coo_array, rows), sparse.coo_array((0, size))])

@@ -43,7 +43,7 @@ def worst_union(regions, mean, covariance):
 
 def worst_overlap(means, covariances, priors):
     """A moment matrix for every set of classes, on the span that their supports share."""
-    frames = list(map(_frame, means, covariances))
+    frames = list(map(_frame, means, covariances, strict=True))
     loads, total = [0 * np.eye(each.shape[1]) for each in frames], 0
     for size in range(2, len(frames) + 1):
         for members in itertools.combinations(range(len(frames)), size):

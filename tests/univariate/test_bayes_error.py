@@ -48,7 +48,9 @@ def test_two_moments_of_two_classes_match_the_closed_form(seed):
     means, deviations = rng.normal(size=2) * 10.0 ** rng.integers(4), 10 ** rng.uniform(-2, 2, 2)
     priors = rng.dirichlet([1, 1])
     exact = ct.worst_case_bayes_error(ct.ClassMoments(means, deviations**2, priors=priors))
-    bound = worst_case_bayes_error(list(map(normal, (2, 2), means, deviations)), priors=priors)
+    bound = worst_case_bayes_error(
+        list(map(normal, (2, 2), means, deviations, strict=True)), priors=priors
+    )
     assert exact.lower <= bound.upper == pytest.approx(exact.upper, rel=1e-8)
     assert_tight(bound)
 
@@ -79,7 +81,9 @@ def test_eight_classes(rng):
     means, deviations = rng.normal(size=8) * 3, rng.uniform(0.3, 1.5, 8)
     values = []
     for order in 2, 4, 6:
-        bound = worst_case_bayes_error(list(map(normal, [order] * 8, means, deviations)))
+        bound = worst_case_bayes_error(
+            list(map(normal, [order] * 8, means, deviations, strict=True))
+        )
         assert_tight(bound)
         values.append(bound.upper)
     x = np.linspace(-20, 20, 8001)[:, None]

@@ -7,7 +7,6 @@ repeats.
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeAlias
 
 import numpy as np
 
@@ -31,7 +30,7 @@ _WORK = 2e8
 # Wider rules take hundreds of iterations a step, each as dear as a decomposition.
 _WIDEST = 100
 
-Height: TypeAlias = Callable[[Floats], Floats]
+type Height = Callable[[Floats], Floats]
 
 
 def linear_certificates(leads: LeadMoments, training: ClassMoments, rows: int) -> Sequence[Height]:

@@ -76,7 +76,15 @@ def measure(
         notes=(*table.notes, *sample.units.notes, *notes),
         confidence=sample.confidence,
         seed=sample.seed,
-        classes=tuple(map(ClassShare, table.labels, table.counts.tolist(), sample.priors.tolist())),
+        classes=tuple(
+            map(
+                ClassShare,
+                table.labels,
+                table.counts.tolist(),
+                sample.priors.tolist(),
+                strict=True,
+            )
+        ),
         priors_from_counts=sample.priors_from_counts,
         guessing_error=sample.guessing,
         rules=rules,
@@ -186,7 +194,7 @@ def _counted(
             rate, clopper_pearson(rate * size / inflation, size / inflation, confidence)
         )
 
-    *per_class, total = map(counted, rates, sizes)
+    *per_class, total = map(counted, rates, sizes, strict=True)
     if sample.priors_from_counts:
         return total, per_class
     # Under other priors the errors are no longer one count.

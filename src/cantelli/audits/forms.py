@@ -4,7 +4,7 @@
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import ndtr
@@ -58,7 +58,7 @@ class Margins:
     """
 
     order: int = 2
-    shape: "Shape | None" = None
+    shape: Shape | None = None
     edges: Floats | float = 0.0
     support: tuple[Floats | float, Floats | float] | None = None
 
@@ -119,4 +119,4 @@ class Margins:
         return k.clip(-1e150, 1e150)
 
 
-Form: TypeAlias = Heights | Margins
+type Form = Heights | Margins

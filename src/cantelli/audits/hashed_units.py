@@ -78,12 +78,12 @@ def hashed_units(
         binned = _in_blocks(seen or table, chance, blocks)
     else:
         binned = _in_bins(_keys(seen or table, chance, grouped=grouped), size, rng)
-    counts, sketch = np.zeros((2, size * classes))
+    counts, sign_sums = np.zeros((2, size * classes))
     for codes, bins, signs in binned:
         file.write(bins.astype(np.uint16).tobytes())
         cells = bins * classes + codes
         counts += np.bincount(cells, minlength=len(counts))
-        sketch += np.bincount(cells, signs, len(sketch))
+        sign_sums += np.bincount(cells, signs, len(sign_sums))
 
     filled = np.flatnonzero(counts)
     codes = filled % classes
@@ -97,7 +97,7 @@ def hashed_units(
         note += "."
     else:
         note += f", which keeps {'each group' if grouped else 'each row and its copies'} together."
-    sketch = sketch.reshape(size, classes)
+    sketch = sign_sums.reshape(size, classes)
     subjects = table.counts.astype(float) if blocks else None
     return HashedUnits(
         codes, owners, counts[filled], table, blocks, subjects, (note,), file, places, sketch

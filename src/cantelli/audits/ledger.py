@@ -33,7 +33,7 @@ class Ledger:
         for sums in self.sums:
             np.add.at(sums, entries, weights := weights * evidence)
 
-    def under(self, form: Form) -> "Ledger":
+    def under(self, form: Form) -> Ledger:
         """The finished ledger, as read in another form of no higher order."""
         other = copy.copy(self)
         other.form, other.sums = form, self.sums[: form.order]
@@ -81,7 +81,7 @@ class Trial:
     fitted: list[Callable[[], object]] = field(default_factory=list)
 
     @classmethod
-    def blank(cls, units: Units, form: Form, assumes: str = "feature moments") -> "Trial":
+    def blank(cls, units: Units, form: Form, assumes: str = "feature moments") -> Trial:
         classes, ledger = len(units.members), Ledger(units.codes, units.counts, form)
         by_class, by_fold = np.zeros((2, classes)), np.zeros((2, FOLDS, classes))
         missed = np.zeros(len(units.codes))

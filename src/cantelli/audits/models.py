@@ -54,7 +54,7 @@ class _Predictions(NamedTuple):
     picks: Flags
 
     @classmethod
-    def of(cls, fitted: Any, X: Any, indices: Integers, sample: Sample) -> "_Predictions":
+    def of(cls, fitted: Any, X: Any, indices: Integers, sample: Sample) -> _Predictions:
         columns = class_columns(fitted, sample.table.labels)
         rows = _safe_indexing(X, indices)
         return cls(fitted, indices, rows, columns, class_picks(fitted, rows))

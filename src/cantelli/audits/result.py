@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from cantelli.proofs.shape_claim import Shape
 
 FORMAT = "cantelli.audit/1"
-Verdict: TypeAlias = Literal["a better rule exists", "inconclusive"]
+type Verdict = Literal["a better rule exists", "inconclusive"]
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class WorstCase(Estimate):
     assumes: str
 
     @classmethod
-    def judged(cls, estimate: float, limit: float, guessing: float, assumes: str) -> "WorstCase":
+    def judged(cls, estimate: float, limit: float, guessing: float, assumes: str) -> WorstCase:
         return cls(float(estimate), float(limit), beats(limit, guessing), assumes)
 
 
@@ -60,7 +60,7 @@ class Cut:
     positive: Hashable
     threshold: float
     order: int = 2
-    shape: "Shape | None" = None
+    shape: Shape | None = None
 
 
 @dataclass(frozen=True)
@@ -189,7 +189,7 @@ class Audit:
             far *= 2
         return bisect.bisect_left(range(1, far), True, key=fails) / 1000
 
-    def drift_curves(self) -> "DriftCurves":
+    def drift_curves(self) -> DriftCurves:
         """Each rule's worst-case limit, for a range of shifts."""
         from cantelli.decisions.drifting import drift_curves
 
@@ -198,7 +198,7 @@ class Audit:
 
     def separation(
         self, rule: str | None = None, *, positive: Hashable | None = None
-    ) -> "Separation":
+    ) -> Separation:
         """Two classes along a rule's score: histograms, Gaussian fits, witnesses and ROC curves.
 
         ``positive`` is by default the one that the scores were given for, or else the second.
@@ -220,7 +220,7 @@ class Audit:
             cut.shape,
         )
 
-    def rank_features(self) -> "Ranking | PairwiseRanking":
+    def rank_features(self) -> Ranking | PairwiseRanking:
         """Each feature alone, in sample: as `rank_features` has it, or by mean pairwise AUC."""
         from cantelli.decisions.figures import Setting
         from cantelli.decisions.pairwise import ranked
@@ -233,7 +233,7 @@ class Audit:
         counts = np.maximum(np.floor(sizes + 1e-6), 2)
         return ranked(setting, self.features, means, np.sqrt(variances), counts)
 
-    def plot_errors(self, ax: "Axes | None" = None) -> "Axes":
+    def plot_errors(self, ax: Axes | None = None) -> Axes:
         """Draw each rule's held-out, Gaussian and worst-case error, with limits.
 
         Like every plot, it draws on ``ax``, or on new axes, and returns them.
@@ -243,35 +243,35 @@ class Audit:
         return plots.errors(plots.audit_bars(self), self.guessing_error, ax)
 
     def plot_scores(
-        self, ax: "Axes | None" = None, *, rule: str | None = None, positive: Hashable | None = None
-    ) -> "Axes":
+        self, ax: Axes | None = None, *, rule: str | None = None, positive: Hashable | None = None
+    ) -> Axes:
         """Draw two classes' histograms, with the Gaussian fit and the witness over them."""
         from cantelli.report import plots
 
         return plots.scores(self.separation(rule, positive=positive), ax)
 
     def plot_roc(
-        self, ax: "Axes | None" = None, *, rule: str | None = None, positive: Hashable | None = None
-    ) -> "Axes":
+        self, ax: Axes | None = None, *, rule: str | None = None, positive: Hashable | None = None
+    ) -> Axes:
         """Draw the empirical, Gaussian and worst-case ROC of two classes."""
         from cantelli.report import plots
 
         return plots.roc(self.separation(rule, positive=positive), ax)
 
-    def plot_confusion(self, ax: "Axes | None" = None, *, rule: str | None = None) -> "Axes":
+    def plot_confusion(self, ax: Axes | None = None, *, rule: str | None = None) -> Axes:
         """Draw a rule's worst-case `RuleFigures.confusion`."""
         from cantelli.report import plots
 
         labels = [each.label for each in self.classes]
         return plots.confusion(self[rule or self.featured].confusion, labels, ax)
 
-    def plot_drift(self, ax: "Axes | None" = None) -> "Axes":
+    def plot_drift(self, ax: Axes | None = None) -> Axes:
         """Draw each rule's worst-case limit against a shift of the class means."""
         from cantelli.report import plots
 
         return plots.drift(self.drift_curves(), ax)
 
-    def plot_features(self, ax: "Axes | None" = None, *, top: int = 15) -> "Axes":
+    def plot_features(self, ax: Axes | None = None, *, top: int = 15) -> Axes:
         """Draw the Gaussian and worst-case AUC of the best features."""
         from cantelli.report import plots
 

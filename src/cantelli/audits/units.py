@@ -45,7 +45,7 @@ class Units(Design):
         if not self.is_clustered:
             return np.broadcast_to(rows, means.shape)
         classes, width = means.shape
-        pools = min(self.owners.max() + 1, _POOLS)
+        pools = min(int(self.owners.max()) + 1, _POOLS)
         cells_of = self.codes * pools + self.owners % pools
         scales = 1 / np.sqrt(np.where(variances > 0, variances, np.inf))
         totals, squares = np.zeros((2, classes * pools, width)), np.zeros((2, classes, width))

@@ -58,7 +58,7 @@ class Budget:
         limit = math.inf if self.time_limit is None else self.time_limit
         return self.max_steps == 0 or time.monotonic() - self._start >= limit
 
-    def restarted(self) -> "Budget":
+    def restarted(self) -> Budget:
         """The same limits on a fresh clock, for a solve that begins later."""
         return replace(self, _start=time.monotonic(), _reported=-math.inf)
 

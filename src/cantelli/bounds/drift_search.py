@@ -9,7 +9,7 @@ have. The value is concave in those, and at its top the polynomials are the best
 import dataclasses
 import math
 from collections.abc import Callable, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,10 +29,7 @@ NARROW = 1e-5  # a gap that is not worth another solve
 _ROUGH = 1e-4  # the tolerance of a second search, where the first one stalls
 
 
-S = TypeVar("S")
-
-
-class _Visit(NamedTuple, Generic[S]):
+class _Visit[S](NamedTuple):
     """A solve at one whitened move for each class, and its whitened polynomials."""
 
     value: float
@@ -41,7 +38,7 @@ class _Visit(NamedTuple, Generic[S]):
     matrices: list[Floats]
 
 
-class DriftSearch(Generic[S]):
+class DriftSearch[S]:
     """Lowers the given ``per_class``. ``proof`` is None until it has.
 
     ``solve`` gives a solution, values and polynomials, for drifted moments and a budget.
@@ -121,7 +118,7 @@ class DriftSearch(Generic[S]):
         value = float(self._weights @ values)
         # The polynomials pay for what their checks can't tell from 0.
         padded = [dataclasses.replace(f, matrix=with_rounding(f.matrix, 1.5)) for f in proof]
-        matrices = list(map(whitened, padded, self._classes))
+        matrices = list(map(whitened, padded, self._classes, strict=True))
         self.offer(np.array([self._top(f) for f in matrices]), proof)
         self._highest = max(self._highest, value)
         return _Visit(value, solution, moves, matrices)

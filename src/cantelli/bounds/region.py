@@ -74,7 +74,8 @@ def embedded(matrix: Floats, basis: Floats | None) -> Floats:
         return matrix
     change = np.zeros((len(basis) + 1, len(matrix)))
     change[:-1, :-1], change[-1, -1] = basis, 1.0
-    return change @ matrix @ change.T
+    changed: Floats = change @ matrix @ change.T
+    return changed
 
 
 def unwhitened(atoms: Floats, weights: Floats, moments: Moments) -> Witness:

@@ -88,7 +88,7 @@ class Risks:
         """
         risks = np.zeros_like(self._walls)
         for pair in self._pairs:
-            overlap = PairOverlap([self._classes[index] for index in pair], self.priors[pair])
+            overlap = PairOverlap([self._classes[i] for i in pair.tolist()], self.priors[pair])
             if (most := most - self.priors[pair] @ overlap.per_class) < 0:
                 return None
             for index, each in zip(pair, overlap.certificate(), strict=True):
@@ -98,4 +98,5 @@ class Risks:
     def _with_walls(self, multipliers: Floats, stiffness: float) -> Floats:
         whiteners = self.frame.whiteners
         risks = whiteners.mT @ multipliers @ whiteners / self.priors[:, None, None]
-        return (risks + risks.mT) / 2 + stiffness * self._walls
+        walled: Floats = (risks + risks.mT) / 2 + stiffness * self._walls
+        return walled

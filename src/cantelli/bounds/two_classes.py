@@ -26,7 +26,7 @@ class PairOverlap:
         self._pencil, self._logit = diagonalise(*both), None
         # Always picking the commoner class is the certificate to beat.
         self.per_class = np.eye(2)[priors.argmin()]
-        self._certificate = tuple(map(Certificate.constant, self.per_class, means))
+        self._certificate = tuple(map(Certificate.constant, self.per_class, means, strict=True))
         if priors.min() == 0:
             return
 
@@ -99,7 +99,7 @@ def steps_to_touch(pencil: Pencil, both: Sequence[Moments], logit: float) -> lis
     # The spreads' rows are orthogonal, so the shortest step for a move is a sum of them.
     moves = Frontier(gap, *variances).moves(logit)
     weights = np.divide(moves, variances, np.zeros_like(moves), where=moves != 0)
-    first, second = map(np.dot, weights, spreads)
+    first, second = map(np.dot, weights, spreads, strict=True)
     # The axes are diagonal only to rounding, which a long step magnifies. This closes what is left.
     miss = gap - spreads[0] @ first + spreads[1] @ second
     return [first + miss @ spreads[0], second - miss @ spreads[1]]

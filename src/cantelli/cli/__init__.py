@@ -73,7 +73,7 @@ def _end(status: int, message: str) -> int:
         try:
             stream.write(text)
             stream.flush()
-        except (OSError, ValueError):
+        except OSError, ValueError:
             # Python would flush it again at exit, fail, and replace the status by 120.
             with suppress(OSError):
                 stream.close()

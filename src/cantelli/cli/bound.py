@@ -160,7 +160,7 @@ def _source(
     labels: list[str] | None,
     decimal: Decimal,
     sheet: str | None,
-) -> "Published | PublishedRows | ct.ClassMoments":
+) -> Published | PublishedRows | ct.ClassMoments:
     if file is None:
         refuse_unused("without a table", decimal=decimal, sheet=sheet)
         return typed_table(mean, sd, se, n, labels)

@@ -64,7 +64,7 @@ def check_output(path: Path | None, option: str, *sources: Path | None) -> None:
         ) from None
 
 
-def write_page(page: "Page", path: Path) -> None:
+def write_page(page: Page, path: Path) -> None:
     page.written(path)
     tell(f"Wrote {path}.")
 

@@ -57,5 +57,5 @@ def _column(texts: Sequence[str], names: Sequence[Hashable], option: str) -> tup
     except ValueError:
         raise InputError(f"{option} takes numbers; got {' '.join(texts)!r}.") from None
     values = per_class(numbers, names, option)
-    rounding = np.array(list(map(half_unit, map(str, texts), numbers)))
+    rounding = np.array(list(map(half_unit, map(str, texts), numbers, strict=True)))
     return values[:, None], rounding[:, None]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -28,8 +28,8 @@ FORMAT = "cantelli.threshold/1"
 # A threshold that moves by this share of a deviation keeps its figures as they are shown.
 _LEEWAY = 2e-4
 
-Direction: TypeAlias = Literal["above", "below"]
-Method: TypeAlias = Literal["order_statistic", "limit", "worst_case", "gaussian"]
+type Direction = Literal["above", "below"]
+type Method = Literal["order_statistic", "limit", "worst_case", "gaussian"]
 
 
 class Alarm(NamedTuple):

@@ -20,7 +20,7 @@ class Blurred:
     _run: int
 
     @classmethod
-    def of(cls, negative: Floats, positive: Floats, rows_per_unit: float) -> "Blurred":
+    def of(cls, negative: Floats, positive: Floats, rows_per_unit: float) -> Blurred:
         """Rows of one group are about one subject, so groups lengthen the runs."""
         return cls((np.sort(negative), np.sort(positive)), math.ceil(RUN * rows_per_unit))
 

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from cantelli.limits.summary import share_limits
 from cantelli.model.arrays import Floats
@@ -13,10 +13,8 @@ from cantelli.model.labels import beats, guessing_error
 
 FORMAT = "cantelli.bound/1"
 
-V = TypeVar("V")  # a number, or an array with one for each feature
 
-
-class Figure(NamedTuple, Generic[V]):
+class Figure[V](NamedTuple):  # V is a number, or an array with one for each feature
     """A rate if the classes are Gaussian, and at worst over all shapes with their moments.
 
     ``limit`` is the worst case once sampling error is allowed for, and None without counts.
@@ -27,7 +25,7 @@ class Figure(NamedTuple, Generic[V]):
     worst_case: V
     limit: V | None
 
-    def __float__(self: "Figure[Any]") -> float:
+    def __float__(self: Figure[Any]) -> float:
         return float(self.worst_case)
 
     @property
@@ -35,17 +33,17 @@ class Figure(NamedTuple, Generic[V]):
         """The limit or, without one, the worst case."""
         return self.worst_case if self.limit is None else self.limit
 
-    def at(self: "Figure[Any]", index: int) -> "Figure[float]":
+    def at(self: Figure[Any], index: int) -> Figure[float]:
         """One feature's figure."""
         limit = None if self.limit is None else self.limit.item(index)
         return Figure(self.gaussian.item(index), self.worst_case.item(index), limit)
 
-    def complement(self: "Figure[Any]") -> "Figure[V]":
+    def complement(self: Figure[Any]) -> Figure[V]:
         """An error as a rate of success, or the reverse."""
         limit = None if self.limit is None else 1 - self.limit
         return Figure(1 - self.gaussian, 1 - self.worst_case, limit)
 
-    def beats(self: "Figure[Any]", guessing: float) -> bool:
+    def beats(self: Figure[Any], guessing: float) -> bool:
         """Whether this error is below ``guessing``, even at its `safest`."""
         return beats(self.safest, guessing)
 
@@ -54,7 +52,7 @@ class Figure(NamedTuple, Generic[V]):
         return {"gaussian": self.gaussian, "worst_case": worst | {"assumes": "feature moments"}}
 
 
-class RuleErrors(NamedTuple, Generic[V]):
+class RuleErrors[V](NamedTuple):
     """``total`` is the prior-weighted sum of ``per_class``, which is in label order."""
 
     name: str

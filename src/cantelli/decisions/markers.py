@@ -116,7 +116,8 @@ class Markers:
         start, end = np.where(self.narrow, self.means[::-1], self.means)
         clearance = np.maximum(CLEARANCE * self.gap, np.spacing(np.abs(start)))
         distance = np.where(self.sds.all(axis=0), distance, np.maximum(distance, clearance))
-        return np.where(self.gap > 0, start + np.sign(end - start) * distance, np.nan)
+        cutoffs: Floats = np.where(self.gap > 0, start + np.sign(end - start) * distance, np.nan)
+        return cutoffs
 
     def _errors(self, name: str, distances: Floats) -> RuleErrors[Floats]:
         """From each mean's distance to a cut-off. Equal means get the commoner class instead."""
@@ -136,5 +137,7 @@ class Markers:
         if limits is not None:  # the highest priors add up to more than 1, and the true ones don't
             limit = np.minimum(self.highest_priors @ limits, limits.max(axis=0))
         total = Figure(self.priors @ gaussian, self.priors @ worst, limit)
-        per_class = map(Figure, gaussian, worst, [None, None] if limits is None else limits)
+        per_class = map(
+            Figure, gaussian, worst, [None, None] if limits is None else limits, strict=True
+        )
         return RuleErrors(name, total, tuple(per_class))

@@ -55,7 +55,7 @@ class MomentErrors:
         linear = (rule for rule in self.rules if self.fitted[rule.name].is_linear)
         return min(linear, key=lambda rule: rule.total.safest).name
 
-    def separation(self, positive: Hashable | None = None) -> "Separation":
+    def separation(self, positive: Hashable | None = None) -> Separation:
         """Two classes along the score of the safest linear rule."""
         from cantelli.decisions.separation import Separation
 

@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from cantelli.decisions.separation import Separation
 
-CutoffName: TypeAlias = Literal["minimax", "youden"]
+type CutoffName = Literal["minimax", "youden"]
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ class Ranking:
 
         return ranking_page(self, checked_top(top)).written(path)
 
-    def separation(self, feature: Hashable = None) -> "Separation":
+    def separation(self, feature: Hashable = None) -> Separation:
         """The Gaussian fits, witnesses and ROC curves of one feature, by default the best."""
         from cantelli.decisions.separation import Separation
 
@@ -127,7 +127,7 @@ class Ranking:
         priors = self.setting.highest_priors(self.counts)
         return moment_drift(self._chosen(feature).rules, priors, self.setting.guessing_error)
 
-    def plot_features(self, ax: "Axes | None" = None, *, top: int = 15) -> "Axes":
+    def plot_features(self, ax: Axes | None = None, *, top: int = 15) -> Axes:
         """Draw the Gaussian and worst-case AUC of the best features.
 
         Like every plot, it draws on ``ax``, or on new axes, and returns them.
@@ -136,26 +136,26 @@ class Ranking:
 
         return plots.features(self, top, ax)
 
-    def plot_errors(self, ax: "Axes | None" = None, *, feature: Hashable = None) -> "Axes":
+    def plot_errors(self, ax: Axes | None = None, *, feature: Hashable = None) -> Axes:
         """Draw the errors of the three rules on one feature, by default the best."""
         from cantelli.report import plots
 
         bars = plots.moment_bars(self._chosen(feature).rules)
         return plots.errors(bars, self.setting.guessing_error, ax)
 
-    def plot_scores(self, ax: "Axes | None" = None, *, feature: Hashable = None) -> "Axes":
+    def plot_scores(self, ax: Axes | None = None, *, feature: Hashable = None) -> Axes:
         """Draw a feature's Gaussian fits, and the witnesses for its cut-off."""
         from cantelli.report import plots
 
         return plots.scores(self.separation(feature), ax)
 
-    def plot_roc(self, ax: "Axes | None" = None, *, feature: Hashable = None) -> "Axes":
+    def plot_roc(self, ax: Axes | None = None, *, feature: Hashable = None) -> Axes:
         """Draw a feature's Gaussian and worst-case ROC."""
         from cantelli.report import plots
 
         return plots.roc(self.separation(feature), ax)
 
-    def plot_drift(self, ax: "Axes | None" = None, *, feature: Hashable = None) -> "Axes":
+    def plot_drift(self, ax: Axes | None = None, *, feature: Hashable = None) -> Axes:
         """Draw the worst case of the three rules on a feature, against a shift of the means."""
         from cantelli.report import plots
 

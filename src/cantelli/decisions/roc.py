@@ -95,7 +95,7 @@ class Roc:
             floor = max(floor, float(np.diff(false, append=1.0) @ true))
         return floor
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the curve on these matplotlib axes, or on new ones, and return them."""
         from cantelli.report import plots  # matplotlib is slow to load
 

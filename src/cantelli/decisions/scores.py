@@ -1,7 +1,7 @@
 """The scores that a moments file can be asked about."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from cantelli.model.quadratic import Quadratic
 from cantelli.model.sample_summary import SampleMoments, as_sample
 from cantelli.rules import lda, qda
 
-Detector: TypeAlias = Literal["lda", "qda", "mahalanobis"]
+type Detector = Literal["lda", "qda", "mahalanobis"]
 
 
 class Score(NamedTuple):

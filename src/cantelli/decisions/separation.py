@@ -70,7 +70,7 @@ class Separation:
         sign: float,
         means: Floats,
         sds: Floats,
-    ) -> "Separation":
+    ) -> Separation:
         """``sign`` is 1 if the positive class is called above the threshold, and -1 if below."""
         if max(np.abs(means).max(), sds.max()) > _LARGEST:
             raise InputError(f"values above {_LARGEST:g} can't be drawn. Use a larger unit.")
@@ -80,7 +80,7 @@ class Separation:
         return cls(labels, threshold, unit, tuple(moments))
 
     @classmethod
-    def from_marker(cls, ranking: Ranking, marker: Marker) -> "Separation":
+    def from_marker(cls, ranking: Ranking, marker: Marker) -> Separation:
         if marker.direction == "none":
             raise InputError(f"feature {marker.feature!r} has equal means, and so no cut-off.")
         labels = ranking.setting.labels
@@ -91,7 +91,7 @@ class Separation:
         return cls.from_moments(pair, marker.cutoff, sign, means, sds)
 
     @classmethod
-    def from_linear_rule(cls, rule: Rule, classes: ClassMoments, positive: int) -> "Separation":
+    def from_linear_rule(cls, rule: Rule, classes: ClassMoments, positive: int) -> Separation:
         """``positive`` is the index of that class."""
         score = rule.scores[positive] - rule.scores[1 - positive]
         labels = classes.labels[1 - positive], classes.labels[positive]
@@ -108,7 +108,7 @@ class Separation:
         sizes: Floats,
         order: int,
         shape: Shape | None,
-    ) -> "Separation":
+    ) -> Separation:
         """From how far rows are on their right side, of which ``sizes`` are independent.
 
         A tie is called as the scores below the threshold are. A few rows would show in a
@@ -158,7 +158,7 @@ class Separation:
         """The distribution with the class's moments that is most often on the wrong side."""
         lumps = self._witnesses[code]
         ends = np.sort(self._scores(np.array([lump[:2] for lump in lumps])))
-        return list(map(Lump, ends[:, 0], ends[:, 1], (lump.weight for lump in lumps)))
+        return list(map(Lump, ends[:, 0], ends[:, 1], (lump.weight for lump in lumps), strict=True))
 
     @cached_property
     def seen_roc(self) -> Curve | None:
@@ -200,7 +200,7 @@ class Separation:
         for sign, moments in zip(_SIGNS, self._overshoots, strict=True):
             law = worst_case_tail(moments, 0, shape=self.shape).witness
             starts = [law.mode] * len(law.points) if isinstance(law, UniformMixture) else law.points
-            lumps = map(Lump, sign * np.array(starts), sign * law.points, law.weights)
+            lumps = map(Lump, sign * np.array(starts), sign * law.points, law.weights, strict=True)
             witnesses.append([lump for lump in lumps if lump.weight >= _LIGHTEST or not lump.end])
         return witnesses
 

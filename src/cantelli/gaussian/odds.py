@@ -49,7 +49,9 @@ def pair_odds(classes: ClassMoments, first: int, second: int) -> tuple[Canonical
 
 def _lacks_an_axis(moments: Moments, shares: Floats) -> bool:
     least = shares.min(initial=1.0)
-    return not least or (least < _NO_SHARE and moments.unpadded().whitening.rank < len(shares))
+    if least >= _NO_SHARE:
+        return False
+    return not least or moments.unpadded().whitening.rank < len(shares)
 
 
 def _rotated(form: Canonical, turn: Floats | None) -> Canonical:

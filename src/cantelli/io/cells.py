@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Generator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from cantelli.model.arrays import Floats, Integers
 from cantelli.model.errors import InputError
 
-Decimal: TypeAlias = Literal[".", ","]
+type Decimal = Literal[".", ","]
 
 
 class NoRowsError(InputError):
@@ -45,10 +45,10 @@ class Words(NamedTuple):
     originals: Sequence[Any] = ()  # as a frame holds them
 
     @classmethod
-    def of(cls, values: Any) -> "Words":
+    def of(cls, values: Any) -> Words:
         try:
             codes, distinct = pd.factorize(values)
-        except (TypeError, NotImplementedError):  # lists and the like have no hash
+        except TypeError, NotImplementedError:  # lists and the like have no hash
             codes, distinct = pd.factorize(np.array(list(map(str, values)), object))
         if isinstance(distinct.dtype, pd.PeriodDtype):  # as dates: "2024" would be a number
             distinct = pd.PeriodIndex(distinct).to_timestamp()
@@ -69,7 +69,8 @@ class Words(NamedTuple):
 
     @property
     def cells(self) -> NDArray[np.object_]:
-        return np.array(self.spellings, object)[self.codes]
+        cells: NDArray[np.object_] = np.array(self.spellings, object)[self.codes]
+        return cells
 
     def cell(self, row: int) -> str:
         return str(self.spellings[self.codes[row]])
@@ -87,7 +88,7 @@ class Chunk(NamedTuple):
     @classmethod
     def of(
         cls, frame: pd.DataFrame, lines: Integers, wanted: Sequence[int], as_text: Collection[int]
-    ) -> "Chunk":
+    ) -> Chunk:
         plain = [dtype.kind in "iuf" for dtype in frame.dtypes]
         parsed = [column for column in wanted if plain[column] and column not in as_text]
         words = {
@@ -98,7 +99,7 @@ class Chunk(NamedTuple):
         numeric = frame if parsed == list(range(len(plain))) else frame.iloc[:, parsed]
         return cls(lines, parsed, numeric.to_numpy(np.float64).T, words)
 
-    def without(self, columns: Collection[int]) -> "Chunk":
+    def without(self, columns: Collection[int]) -> Chunk:
         kept = [place for place, column in enumerate(self.parsed) if column not in columns]
         return self._replace(
             parsed=[self.parsed[place] for place in kept],
@@ -115,5 +116,5 @@ class Source(Protocol):
 
     def chunks(
         self, wanted: Sequence[int], as_text: Collection[int], mark: Decimal
-    ) -> Generator[Chunk, None, None]:
+    ) -> Generator[Chunk]:
         """The ``wanted`` columns from the first row on, as often as asked."""

@@ -64,7 +64,7 @@ def tree_sum(
         groups = (level[start : start + _FAN_IN] for start in range(0, len(level), _FAN_IN))
         level = [delayed(reduce)(add, group) for group in groups]
     if scheduler is None:
-        with one_blas_thread(len(parts) >= (os.cpu_count() or 1)):
+        with one_blas_thread(len(parts) >= (os.process_cpu_count() or 1)):
             return cast(PartialSummary, level[0].compute())
     with _client(scheduler) as client, progress("Summarising", len(leaves)) as advance:
         # Watching the leaves themselves would keep all their tallies in the workers' memory.

@@ -209,7 +209,7 @@ class Contents:
             raise InputError(doubt)
         for column, cell in self._first_flags.items():
             if self.kinds[Kind.NUMBER, column]:
-                self._stray(column, cell.line, cell.text, self.kinds[Kind.FLAG, column])
+                self._stray(column, cell.line, cell.text, int(self.kinds[Kind.FLAG, column]))
 
     def with_strays(self) -> list[int]:
         """The columns of numbers that hold a stray cell, in the order of those cells."""

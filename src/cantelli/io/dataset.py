@@ -79,7 +79,7 @@ class FragmentSource:
 
     def chunks(
         self, wanted: Sequence[int], as_text: Collection[int], mark: Decimal
-    ) -> Generator[Chunk, None, None]:
+    ) -> Generator[Chunk]:
         stored = [column for column in wanted if column not in self._constants]
         for chunk in self._file.chunks(stored, as_text, mark):
             constants = {

@@ -29,11 +29,7 @@ _BYTES_A_THOUSAND_COLUMNS, _LONGEST_PIECE = 1 << 22, 1 << 26
 _LONGEST_CELL = csv.field_size_limit()
 _LARGEST_REUSED = 31 << 20
 _SAMPLE_ROWS = 12
-# Before pandas 3.1, the default parser drops the digits of a number with many leading zeros. The
-# exact one takes the interpreter's lock for each number, so a second thread only hinders it.
-_EXACT = np.lib.NumpyVersion(pd.__version__) >= "3.1.0"
-_FLOATS: dict[str, Any] = {} if _EXACT else {"float_precision": "round_trip"}
-_THREADS = min(os.cpu_count() or 1, 3) if _EXACT else 1
+_THREADS = min(os.process_cpu_count() or 1, 3)
 
 
 class _Piece(NamedTuple):
@@ -90,7 +86,7 @@ class Delimited:
 
     def chunks(
         self, wanted: Sequence[int], as_text: Collection[int], mark: Decimal
-    ) -> Generator[Chunk, None, None]:
+    ) -> Generator[Chunk]:
         if mark == self._separator:  # the parser would take 1.234 for a fraction
             as_text, mark = set(wanted), "."
         # Three ways to parse, each slower than the last, and taken once the last has lost some
@@ -193,7 +189,7 @@ class Delimited:
                 low_memory=False,
                 delimiter=self._separator,
                 skipinitialspace=b" " in piece.text,  # which slows the parser by a fifth
-                **(_FLOATS | way | more),
+                **(way | more),
             )
             return cells
 

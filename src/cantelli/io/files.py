@@ -6,14 +6,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from io import BufferedReader, UnsupportedOperation
-from typing import IO, TypeAlias, cast
+from typing import IO, cast
 
 import numpy as np
 
 from cantelli.io.spool import Spool
 from cantelli.model.errors import InputError
 
-PathLike: TypeAlias = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 STDIN = "-"
 
 

@@ -75,7 +75,7 @@ class Frame:
 
     def chunks(
         self, wanted: Sequence[int], as_text: Collection[int], mark: Decimal
-    ) -> Generator[Chunk, None, None]:
+    ) -> Generator[Chunk]:
         frame, step = self._frame, chunk_rows(len(wanted))
         for start in range(0, len(frame), step):
             lines = np.arange(start, min(start + step, len(frame)))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from cantelli.io.cells import Chunk, Decimal, Origin, Source, Words
 from cantelli.io.header import Header
 
 # Applies a function to each part in turn, and gives the chunks that it yields.
-EachPart: TypeAlias = Callable[[Callable[[Source], Iterator[Chunk]]], Iterator[Chunk]]
+type EachPart = Callable[[Callable[[Source], Iterator[Chunk]]], Iterator[Chunk]]
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,7 @@ class Joined:
 
     def chunks(
         self, wanted: Sequence[int], as_text: Collection[int], mark: Decimal
-    ) -> Generator[Chunk, None, None]:
+    ) -> Generator[Chunk]:
         names = {column: self.names[column] for column in wanted}
 
         def of_part(source: Source) -> Iterator[Chunk]:

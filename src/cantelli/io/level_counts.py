@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
 from cantelli.model.arrays import Flags, Floats, Integers
 
 # One pass over a table: blocks of values, NaN where missing, and the class of each row.
-Passes: TypeAlias = Callable[[], Iterable[tuple[Floats, Integers]]]
+type Passes = Callable[[], Iterable[tuple[Floats, Integers]]]
 
 # A small sample rules out nearly every ordinary column.
 _SCREEN_ROWS = 256
@@ -48,7 +47,7 @@ class LevelCounts:
     last: Integers
 
     @classmethod
-    def empty(cls, sample: Floats, n_classes: int) -> "LevelCounts":
+    def empty(cls, sample: Floats, n_classes: int) -> LevelCounts:
         levels = np.unique(sample[~np.isnan(sample)])
         return cls(
             sample,

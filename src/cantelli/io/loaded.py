@@ -35,7 +35,7 @@ class Loaded:
 
     def chunks(
         self, wanted: Sequence[int], as_text: Collection[int], mark: Decimal
-    ) -> Generator[Chunk, None, None]:
+    ) -> Generator[Chunk]:
         size = self._rows.shape[0]
         step = chunk_rows(len(self.names))
         for start in range(0, size, step):

@@ -44,7 +44,7 @@ class Parquet:
 
     def chunks(
         self, wanted: Sequence[int], as_text: Collection[int], mark: Decimal
-    ) -> Generator[Chunk, None, None]:
+    ) -> Generator[Chunk]:
         names, line = [self._stored[column] for column in wanted], 1
         with self._reading():
             for batch in self._file.iter_batches(chunk_rows(len(names)), columns=names):
@@ -68,7 +68,7 @@ class Parquet:
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except (InputError, MemoryError):
+        except InputError, MemoryError:
             raise
         except (pyarrow.ArrowException, OSError, ValueError, TypeError, KeyError) as error:
             raise InputError(f"can't read {self.origin.name} as Parquet: {error}") from None

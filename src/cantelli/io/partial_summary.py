@@ -18,7 +18,7 @@ from cantelli.io.scan import Request, Rows, Scan
 from cantelli.io.spelling import fold, key
 from cantelli.model.arrays import Flags, Floats, Integers
 from cantelli.model.errors import InputError, quoted
-from cantelli.model.names import Name, positions
+from cantelli.model.names import positions
 from cantelli.model.tally import Tally, named_features, tally_classes
 from cantelli.model.threads import NARROW, one_blas_thread
 
@@ -59,7 +59,7 @@ class PartialSummary:
     mark: Decimal = "."
     parts: int = 1
 
-    def __add__(self, other: "PartialSummary") -> "PartialSummary":
+    def __add__(self, other: PartialSummary) -> PartialSummary:
         if not (self.rows and other.rows):
             return self if self.rows else other
         names = {key(name): name for name in (*other.features, *self.features)}
@@ -99,7 +99,7 @@ class PartialSummary:
             self.parts + other.parts,
         )
 
-    def _respelt(self, names: dict[str, str]) -> "PartialSummary":
+    def _respelt(self, names: dict[str, str]) -> PartialSummary:
         return replace(
             self,
             features=tuple(names[key(name)] for name in self.features),
@@ -116,7 +116,9 @@ class PartialSummary:
         return {label: tally.reordered(order) for label, tally in self.tallies.items()}
 
 
-def _merged(first: dict[Name, Tally], second: dict[Name, Tally]) -> dict[Name, Tally]:
+def _merged[Name: Hashable](
+    first: dict[Name, Tally], second: dict[Name, Tally]
+) -> dict[Name, Tally]:
     return first | {
         label: first[label] + tally if label in first else tally for label, tally in second.items()
     }

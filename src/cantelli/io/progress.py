@@ -4,9 +4,8 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TypeAlias
 
-Advance: TypeAlias = Callable[[float], None]
+type Advance = Callable[[float], None]
 
 _PATIENCE = 0.5  # seconds: a quicker job shows nothing, and never loads rich
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +28,6 @@ from cantelli.model.errors import InputError, quoted
 from cantelli.model.subjects import names_subjects
 
 MOST_COLUMNS = 100_000
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -102,7 +101,7 @@ class Scan:
         self._long_numbers: set[int] = set()
         self.codes = Codes([])
 
-    def run(
+    def run[Result](
         self,
         consume: Callable[[Contents, Iterator[Rows]], Result],
         advance: Advance = lambda share: None,

@@ -44,7 +44,7 @@ def _unpacked(file: IO[bytes]) -> Any:
 def _reading(name: str) -> Iterator[None]:
     try:
         yield
-    except (EOFError, zlib.error, gzip.BadGzipFile):
+    except EOFError, zlib.error, gzip.BadGzipFile:
         raise InputError(f"{name} is a damaged or unfinished gzip file.") from None
     except OSError as error:
         raise InputError(f"can't read {name}: {error.strerror}.") from None

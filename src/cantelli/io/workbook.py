@@ -57,7 +57,7 @@ def _only_sheet(
             names = _as_table(book, title, path, name, None, HEAD_LINES, header).names
             if sum(map(bool, names)) > 1 or not header:
                 holding.append(title)
-        except (NoSuchColumnError, NoRowsError):
+        except NoSuchColumnError, NoRowsError:
             continue
     if len(holding) != 1 and not (header and name):
         raise InputError(f"{path} has the sheets {quoted(titles)}. Choose one with --sheet.")

@@ -1,15 +1,14 @@
 """The kinds of array, and the rounding error that floats carry."""
 
 import math
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Complexes: TypeAlias = NDArray[np.complex128]
-Flags: TypeAlias = NDArray[np.bool_]
-Integers: TypeAlias = NDArray[np.intp]
+type Floats = NDArray[np.float64]
+type Complexes = NDArray[np.complex128]
+type Flags = NDArray[np.bool_]
+type Integers = NDArray[np.intp]
 
 EPS = 2.0**-52
 

@@ -155,7 +155,7 @@ class ClassMoments:
         )
 
     @classmethod
-    def merge(cls, parts: Iterable["ClassMoments"], *, priors: Priors = None) -> Self:
+    def merge(cls, parts: Iterable[ClassMoments], *, priors: Priors = None) -> Self:
         """Combine summaries of separate rows, matching classes and features by name.
 
         The result is that of `from_data` on all the rows, and the order of the parts changes

@@ -1,7 +1,7 @@
 """The moment sequences and priors of several classes of one variable."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from cantelli.model.labels import Priors, as_priors
 from cantelli.model.rationals import Real
 from cantelli.model.sequence import MomentSequence, as_sequence
 
-Sequences: TypeAlias = (
+type Sequences = (
     Iterable[MomentSequence | Iterable[Real]] | Mapping[Any, MomentSequence | Iterable[Real]]
 )
 

@@ -125,7 +125,7 @@ def _explain(covariance: Floats, features: Sequence[object]) -> str:
         advice = f"Rounding to {decimals} decimals is the likely cause: give more digits."
     else:
         advice = "Compute it from complete rows in double precision, and don't round it."
-    return f"{fault} {quoted(features[k] for k in culprits)}. {advice}"
+    return f"{fault} {quoted(features[k] for k in culprits.tolist())}. {advice}"
 
 
 def plain_factors(covariances: Floats, eps: float) -> tuple[Floats, Floats, Flags]:

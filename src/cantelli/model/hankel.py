@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import zip_longest
 from operator import mul
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from cantelli.model.errors import InputError
 from cantelli.model.polynomial import Polynomial
 
-Ratio: TypeAlias = tuple[int, int]
+type Ratio = tuple[int, int]
 
 # Computed moments are off by several roundings. A pivot within this many of 0 is taken for 0.
 ROUNDINGS = 16
@@ -75,7 +75,7 @@ def eliminate(moments: list[int], denominator: int, errors: list[float] | None) 
     while row:
         pivot, scale, noise, norm = row[0], minor * denominator, 0.0, 0.0
         if errors:
-            noise, norm = sum(map(mul, map(abs, monic), roots)) ** 2, pivot / scale
+            noise, norm = sum(map(mul, map(abs, monic), roots, strict=False)) ** 2, pivot / scale
         if pivot <= 0 or (errors and norm <= ROUNDINGS * noise):
             result.blur = noise and noise / (norm_before[0] / norm_before[1])
             excess = _excess(row, scale, monic, errors) if errors else row

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,7 +13,7 @@ from cantelli.model.checked import as_floats
 from cantelli.model.errors import InputError, counted, quoted
 from cantelli.model.names import positions
 
-Priors: TypeAlias = ArrayLike | Mapping[Any, float] | None
+type Priors = ArrayLike | Mapping[Any, float] | None
 
 # Up to so many labels, comparing every row with each beats looking every row up.
 _FEW = 3

@@ -40,7 +40,7 @@ class MomentProblem:
             self.errors = _errors(values, self._spacing) if self._spacing else None
             self._standardise()
             self._solve()
-        except (OverflowError, ZeroDivisionError):
+        except OverflowError, ZeroDivisionError:
             raise InputError(
                 "the moments span more than the range of floating point: rescale the variable, "
                 "or pass fewer of them."
@@ -79,7 +79,9 @@ class MomentProblem:
             return eliminate(self._numerators, self._denominator, self.errors)
         weight = self.weight(ends).substituted(self.center)
         starts = range(self.order + 1 - len(ends))
-        moments = [sum(map(mul, weight.numerators, self._numerators[j:])) for j in starts]
+        moments = [
+            sum(map(mul, weight.numerators, self._numerators[j:], strict=False)) for j in starts
+        ]
         errors = self.errors and [self._error(weight, j, ends) for j in starts]
         return eliminate(moments, self._denominator * weight.denominator, errors)
 
@@ -163,7 +165,8 @@ class MomentProblem:
         """The exact mean of a polynomial whose degree is at most the order."""
         f = f.substituted(self.center)
         return Fraction(
-            sum(map(mul, f.numerators, self._numerators)), f.denominator * self._denominator
+            sum(map(mul, f.numerators, self._numerators, strict=False)),
+            f.denominator * self._denominator,
         )
 
     def allowance(self, f: Polynomial) -> float:
@@ -178,7 +181,10 @@ class MomentProblem:
             shift = (slop(self.center) + max(map(slop, ends))) / self._spacing / ROUNDINGS
         sizes = [nearest_float(abs(each)) for each in centered.coefficients]
         slopes = (j * size for j, size in enumerate(sizes[1:], 1))
-        return float(sum(map(mul, sizes, errors)) + shift * sum(map(mul, slopes, errors)))
+        return float(
+            sum(map(mul, sizes, errors, strict=False))
+            + shift * sum(map(mul, slopes, errors, strict=False))
+        )
 
 
 def _errors(values: list[Number], spacing: float) -> list[float]:

@@ -66,13 +66,13 @@ class Moments:
         names = self.features or range(size)
         self.whitening = checked_whitening(self.covariance, epsilon_of(covariance), subject, names)
 
-    def unpadded(self) -> "Moments":
+    def unpadded(self) -> Moments:
         """The same moments, whitened on their numerical support. No bound may rest on that."""
         other = copy.copy(self)
         other.whitening = whiten(*correlation_of(self.covariance), lost=self.whitening.padding)
         return other
 
-    def moved(self, move: Floats | None, scale: float, extra: Floats | None = None) -> "Moments":
+    def moved(self, move: Floats | None, scale: float, extra: Floats | None = None) -> Moments:
         """With a whitened move of the mean, scaled deviations, and extra whitened covariance."""
         moved, old = copy.copy(self), self.whitening
         factor, deviations = old.factor * scale, old.deviations * scale

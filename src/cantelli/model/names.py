@@ -2,13 +2,11 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from cantelli.model.errors import InputError, quoted
-
-Name = TypeVar("Name", bound=Hashable)
 
 
 def column_names(X: Any) -> tuple[str, ...] | None:
@@ -73,7 +71,7 @@ def _index_names(array: Any) -> tuple[str, ...] | None:
     return names if names and all(isinstance(name, str) for name in names) else None
 
 
-def as_names(names: Iterable[Name], count: int, what: str) -> tuple[Name, ...]:
+def as_names[Name: Hashable](names: Iterable[Name], count: int, what: str) -> tuple[Name, ...]:
     """Return ``count`` distinct names as plain Python values."""
     if isinstance(names, str) or not np.iterable(names):
         raise InputError(f"{what} must be a list of {count} names; got {names!r}.")
@@ -89,7 +87,9 @@ def as_names(names: Iterable[Name], count: int, what: str) -> tuple[Name, ...]:
     return plain
 
 
-def positions(names: Sequence[Name], among: Sequence[Name], mismatch: str) -> list[int]:
+def positions[Name: Hashable](
+    names: Sequence[Name], among: Sequence[Name], mismatch: str
+) -> list[int]:
     """Where each name stands ``among`` the same names in another order."""
     place = {name: index for index, name in enumerate(among)}
     if place.keys() != set(names):

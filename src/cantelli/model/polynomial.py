@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from itertools import zip_longest
 from operator import mul
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from cantelli.model.checked import as_floats
 from cantelli.model.errors import InputError
 
-Number: TypeAlias = Fraction | float
+type Number = Fraction | float
 
 
 class Polynomial:
@@ -34,7 +34,7 @@ class Polynomial:
             divisor = math.gcd(common * denominator, *numerators) * (
                 denominator // abs(denominator)
             )
-        except (TypeError, AttributeError, ValueError, ArithmeticError):
+        except TypeError, AttributeError, ValueError, ArithmeticError:
             raise InputError(
                 "a polynomial takes a list of finite ints, floats or Fractions, over a whole "
                 f"number other than 0; got {coefficients!r} over {denominator!r}."
@@ -45,7 +45,7 @@ class Polynomial:
         self.denominator = common * denominator // divisor
 
     @classmethod
-    def with_roots(cls, roots: Iterable[Number]) -> "Polynomial":
+    def with_roots(cls, roots: Iterable[Number]) -> Polynomial:
         return math.prod((cls([-root, 1]) for root in roots), start=cls([1]))
 
     @property
@@ -71,10 +71,10 @@ class Polynomial:
         values = [nearest_float(self.at(point)) for point in points.ravel().tolist()]
         return np.reshape(values, points.shape) if points.ndim else values[0]
 
-    def derivative(self) -> "Polynomial":
+    def derivative(self) -> Polynomial:
         return Polynomial([j * c for j, c in enumerate(self.numerators)][1:], self.denominator)
 
-    def substituted(self, offset: Number, slope: Number = 1) -> "Polynomial":
+    def substituted(self, offset: Number, slope: Number = 1) -> Polynomial:
         """The polynomial whose value at x is this one's at ``offset + slope * x``."""
         (shift, stretch), bottom = over_one_denominator([offset, slope])
         total: list[int] = []
@@ -86,17 +86,17 @@ class Polynomial:
             power *= bottom
         return Polynomial(total, self.denominator * max(power // bottom, 1))
 
-    def __add__(self, other: "Polynomial | Number") -> "Polynomial":
+    def __add__(self, other: Polynomial | Number) -> Polynomial:
         other = _as_polynomial(other)
         common = math.lcm(self.denominator, other.denominator)
         first, second = common // self.denominator, common // other.denominator
         pairs = zip_longest(self.numerators, other.numerators, fillvalue=0)
         return Polynomial([a * first + b * second for a, b in pairs], common)
 
-    def __sub__(self, other: "Polynomial | Number") -> "Polynomial":
+    def __sub__(self, other: Polynomial | Number) -> Polynomial:
         return self + other * -1
 
-    def __mul__(self, other: "Polynomial | Number") -> "Polynomial":
+    def __mul__(self, other: Polynomial | Number) -> Polynomial:
         other = _as_polynomial(other)
         products = [0] * (len(self.numerators) + len(other.numerators))
         for i, a in enumerate(self.numerators):
@@ -104,7 +104,7 @@ class Polynomial:
                 products[j] += a * b
         return Polynomial(products, self.denominator * other.denominator)
 
-    def __truediv__(self, divisor: Number) -> "Polynomial":
+    def __truediv__(self, divisor: Number) -> Polynomial:
         return self * (1 / Fraction(divisor))
 
     def __repr__(self) -> str:
@@ -124,7 +124,7 @@ def power_sums(points: Iterable[Number], weights: Iterable[Number], order: int) 
     sums = []
     for _ in range(order + 1):
         sums.append(Fraction(sum(terms), common))
-        terms, common = list(map(mul, terms, whole)), common * bottom
+        terms, common = list(map(mul, terms, whole, strict=False)), common * bottom
     return sums
 
 

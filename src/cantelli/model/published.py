@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from cantelli.model.moments import Moments
 from cantelli.model.quadratic import Quadratic
 from cantelli.model.sample_summary import SampleMoments, SampleSummary
 
-Spread: TypeAlias = Literal["sd", "se"]
+type Spread = Literal["sd", "se"]
 
 SPREADS: dict[Spread, str] = {"sd": "standard deviation", "se": "standard error"}
 
@@ -92,7 +92,7 @@ class Published:
         classes = ClassMoments(means, sds**2, counts=counts, labels=self.labels)
         return with_moments(classes, map(self.moments, self.labels))
 
-    def select(self, labels: Sequence[Hashable]) -> "Published":
+    def select(self, labels: Sequence[Hashable]) -> Published:
         """The table of these classes alone."""
         rows = [self.labels.index(label) for label in labels]
         counts = None if self.counts is None else self.counts[rows]

@@ -101,7 +101,7 @@ class Quadratic:
     def on_rows(self, rows: Floats) -> Floats:
         """Evaluate on a matrix that is already checked."""
         offsets = rows - self.center
-        values = offsets @ self.gradient + self.value
+        values: Floats = offsets @ self.gradient + self.value
         if self.A is not None:
             values += quadratic_forms(offsets, self.A)
         return values
@@ -125,18 +125,18 @@ class Quadratic:
             slopes = slopes + distances.dot(np.abs(self.A))
         return np.vecdot(slopes, distances) + abs(self.value)
 
-    def recentered(self, point: Floats) -> "Quadratic":
+    def recentered(self, point: Floats) -> Quadratic:
         """The same function, held about ``point``."""
         moved = copy.copy(self)
         moved.center, (moved.value, moved.gradient) = point, self.expand(point)
         return moved
 
-    def reordered(self, order: list[int]) -> "Quadratic":
+    def reordered(self, order: list[int]) -> Quadratic:
         """The same function of features that come in another order."""
         A = None if self.A is None else self.A[np.ix_(order, order)]
         return Quadratic.about(self.center[order], A, self.gradient[order], self.value)
 
-    def matched(self, features: tuple[str, ...] | None) -> "Quadratic":
+    def matched(self, features: tuple[str, ...] | None) -> Quadratic:
         """The same function of these features, if both they and its own have names."""
         if not (features and self.features) or features == self.features:
             return self
@@ -145,7 +145,7 @@ class Quadratic:
         matched.features = features
         return matched
 
-    def minus(self, level: float) -> "Quadratic":
+    def minus(self, level: float) -> Quadratic:
         """``q - level``, rounded up, so that no point at which q passes the level is lost."""
         lowered = copy.copy(self)
         lowered.value = self.value - level
@@ -153,13 +153,13 @@ class Quadratic:
             lowered.value = math.nextafter(lowered.value, math.inf)
         return lowered
 
-    def __neg__(self) -> "Quadratic":
+    def __neg__(self) -> Quadratic:
         negated = copy.copy(self)
         negated.A = None if self.A is None else -self.A
         negated.gradient, negated.value = -self.gradient, -self.value
         return negated
 
-    def __sub__(self, other: "Quadratic") -> "Quadratic":
+    def __sub__(self, other: Quadratic) -> Quadratic:
         """The difference, held about whichever center costs fewer digits to move to."""
         if not (isinstance(other, Quadratic) and other.dimension == self.dimension):
             raise InputError(

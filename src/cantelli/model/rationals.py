@@ -5,7 +5,7 @@ import numbers
 from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -13,8 +13,8 @@ from cantelli.model.arrays import EPS
 from cantelli.model.errors import InputError
 from cantelli.model.polynomial import Number, nearest_float
 
-Real: TypeAlias = Fraction | Decimal | float | np.integer[Any] | np.floating[Any]
-Support: TypeAlias = tuple[Real | None, Real | None] | None
+type Real = Fraction | Decimal | float | np.integer[Any] | np.floating[Any]
+type Support = tuple[Real | None, Real | None] | None
 
 # The exact recurrence grows with about the fourth power of the order.
 MOST_ORDER = 100
@@ -32,7 +32,7 @@ def as_number(value: Any, what: str) -> Number:
     elif isinstance(value, numbers.Rational):
         return Fraction(int(value.numerator), int(value.denominator))
     elif isinstance(value, np.floating | Decimal) and math.isfinite(value):
-        return Fraction(*value.as_integer_ratio())
+        return Fraction(*value.as_integer_ratio())  # type: ignore[union-attr]  # NumPy's stub
     raise InputError(f"{what} must be a finite integer, Fraction, Decimal or float; got {value!r}.")
 
 
@@ -69,7 +69,7 @@ def as_support(support: Support) -> tuple[Number, Number]:
         return -math.inf, math.inf
     try:
         first, second = support
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             f"support must be a pair (low, high), such as (0, None); got {support!r}."
         ) from None

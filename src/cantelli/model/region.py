@@ -31,7 +31,7 @@ class Region:
             )
         vars(self)["q"] = self.q.matched(self.moments.features)
 
-    def minus(self, level: float) -> "Region":
+    def minus(self, level: float) -> Region:
         """The region of ``q - level``, which shares this one's `spectrum`."""
         lowered = copy.copy(self)
         vars(lowered)["q"] = self.q.minus(level)

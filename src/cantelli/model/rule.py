@@ -55,7 +55,7 @@ class Rule:
         self.scores = tuple(score.matched(self.features) for score in self.scores)
 
     @classmethod
-    def named_like(cls, classes: ClassMoments, scores: Iterable[Quadratic]) -> "Rule":
+    def named_like(cls, classes: ClassMoments, scores: Iterable[Quadratic]) -> Rule:
         """A rule that carries whatever names ``classes`` has."""
         labels = classes.labels if classes.has_labels else None
         return cls(scores, labels=labels, features=classes.features)
@@ -68,7 +68,8 @@ class Rule:
         """The label of each row."""
         rows = rows_by_name(X, self.dimension, self.features)
         winners: Integers = np.argmax([score.on_rows(rows) for score in self.scores], axis=0)
-        return label_array(self.labels)[winners]
+        labels: NDArray[Any] = label_array(self.labels)[winners]
+        return labels
 
     def mistakes(self, classes: ClassMoments) -> tuple[Mistake, ...]:
         """Where each class is misclassified, in the label order of ``classes``."""

@@ -59,7 +59,7 @@ class SampleSummary:
     signed: bool = False
 
     @classmethod
-    def of(cls, classes: Sequence[Moments]) -> "SampleSummary":
+    def of(cls, classes: Sequence[Moments]) -> SampleSummary:
         """From moments that have counts."""
         means = np.array([each.mean for each in classes])
         variances = np.array([each.covariance.diagonal() for each in classes])

@@ -3,14 +3,14 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cantelli.model.arrays import Floats, Integers
 
-Keys: TypeAlias = NDArray[np.uint64]
+type Keys = NDArray[np.uint64]
 
 _BATCH_CELLS, _BATCH_ROWS = 2**20, 2**17
 
@@ -25,7 +25,7 @@ class Block(NamedTuple):
     codes: Integers
     groups: Keys | None
 
-    def part(self, chosen: slice | Integers) -> "Block":
+    def part(self, chosen: slice | Integers) -> Block:
         groups = None if self.groups is None else self.groups[chosen]
         return Block(self.rows[chosen], self.codes[chosen], groups)
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,7 +16,6 @@ import numpy as np
 from cantelli.model.arrays import Floats, Integers
 from cantelli.model.checked import row_blocks
 from cantelli.model.errors import InputError, quoted
-from cantelli.model.names import Name
 from cantelli.model.threads import NARROW, one_blas_thread
 
 # So many cells of a class stay in cache between their copy and their product.
@@ -40,7 +39,7 @@ class Tally:
     residue: Floats | float = 0.0
 
     @staticmethod
-    def of(rows: Floats, chosen: Integers | None = None) -> "Tally":
+    def of(rows: Floats, chosen: Integers | None = None) -> Tally:
         """Summarise the rows, or the ``chosen`` ones, copying one block at a time."""
         step, running = _block_rows(rows.shape[1], 1), _Running()
         with np.errstate(over="ignore", invalid="ignore"):
@@ -55,7 +54,7 @@ class Tally:
         return cls(count, mean, scatter, (origin - mean) + offset)
 
     @np.errstate(over="ignore", invalid="ignore")
-    def __add__(self, other: "Tally") -> "Tally":
+    def __add__(self, other: Tally) -> Tally:
         count = self.count + other.count
         share = other.count / count
         gap = (other.mean - self.mean) + (other.residue - self.residue)
@@ -66,7 +65,7 @@ class Tally:
         require_range(scatter.diagonal(), 0.0)
         return self._about(self.mean, self.residue + share * gap, count, scatter)
 
-    def reordered(self, order: Sequence[int]) -> "Tally":
+    def reordered(self, order: Sequence[int]) -> Tally:
         """The tally of these features, in this order."""
         if list(order) == list(range(len(self.mean))):
             return self
@@ -130,7 +129,8 @@ class _Running:
 def _products(block: Floats, weights: Floats | None) -> Floats:
     if weights is not None:
         block *= np.sqrt(weights)[:, None]
-    return block.T @ block
+    gram: Floats = block.T @ block
+    return gram
 
 
 def tally_classes(X: Any, codes: Integers, weights: Floats | None = None) -> dict[int, Tally]:
@@ -172,7 +172,7 @@ def tally_in_threads(X: Any, codes: Integers) -> dict[int, Tally]:
     if parts < 2 or width > NARROW:
         return tally_classes(X, codes)
     cuts = [slice(*ends) for ends in pairwise(np.arange(parts + 1) * rows // parts)]
-    with one_blas_thread(), ThreadPoolExecutor(os.cpu_count()) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(os.process_cpu_count()) as pool:
         found = pool.map(lambda cut: tally_classes(getattr(X, "iloc", X)[cut], codes[cut]), cuts)
         return merge_tallies(found)
 
@@ -182,7 +182,7 @@ def _block_rows(width: int, classes: int) -> int:
     return max(min(classes, _CROWD) * _BLOCK_CELLS // width, (classes + 2) * width)
 
 
-def merge_tallies(parts: Iterable[Mapping[Name, Tally]]) -> dict[Name, Tally]:
+def merge_tallies[Name: Hashable](parts: Iterable[Mapping[Name, Tally]]) -> dict[Name, Tally]:
     """Add up each label's tallies, and sort the labels. No digit depends on the parts' order."""
     by_label = defaultdict(list)
     for part in parts:

@@ -1,7 +1,6 @@
 """The numbers behind the figures of both papers. Each row is one point of a figure."""
 
 import math
-from typing import TypeAlias
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from cantelli.model.quadratic import Quadratic
 from cantelli.papers import cooke, frigyik_gupta
 from cantelli.rules.discriminant import qda
 
-Row: TypeAlias = dict[str, float | str | None]
+type Row = dict[str, float | str | None]
 
 DRAWS = 1_000_000
 FREEDOM = 5

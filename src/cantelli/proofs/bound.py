@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Generic, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Protocol, cast
 
 from cantelli.model.arrays import Floats
 from cantelli.model.class_moments import ClassMoments
@@ -18,12 +18,6 @@ from cantelli.proofs.witness import Witness
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-C = TypeVar("C")
-W = TypeVar("W")
-C_in = TypeVar("C_in", contravariant=True)
-W_in = TypeVar("W_in", contravariant=True)
-C_out = TypeVar("C_out", covariant=True)
-W_out = TypeVar("W_out", covariant=True)
 
 _SUMMING = 1e-12
 _TRACE = 1e-4
@@ -34,27 +28,27 @@ NEEDS_COUNTS = (
 )
 
 
-class Claim(Protocol[C_in, W_in]):
+class Claim[C, W](Protocol):
     """The inputs of a problem, which judge a proof."""
 
-    def certified(self, certificate: C_in) -> Sequence[Span]: ...
-    def attained(self, witness: W_in) -> Span: ...
+    def certified(self, certificate: C) -> Sequence[Span]: ...
+    def attained(self, witness: W) -> Span: ...
 
 
-class Solution(Protocol[C_out, W_out]):
+class Solution[C, W](Protocol):
     """A solver's state, from which the costly parts are built when they are asked for."""
 
-    def certificate(self) -> C_out: ...
-    def witness(self) -> W_out: ...
+    def certificate(self) -> C: ...
+    def witness(self) -> W: ...
     def limit(self, confidence: float, fixed_rule: bool) -> float | None: ...
 
 
-class BayesSolution(Solution[tuple[C_out, ...], tuple[W_out, ...]], Protocol):
+class BayesSolution[C, W](Solution[tuple[C, ...], tuple[W, ...]], Protocol):
     def risks(self) -> tuple[Risk, ...]: ...
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Bound(Generic[C, W]):
+class Bound[C, W]:
     """The worst case over all distributions with given moments, between `lower` and `upper`.
 
     ``float(bound)`` is `upper`, the safe side. All else is computed on first use.
@@ -119,7 +113,7 @@ class Bound(Generic[C, W]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ClassBound(Bound[tuple[C, ...], tuple[W, ...]]):
+class ClassBound[C, W](Bound[tuple[C, ...], tuple[W, ...]]):
     """A worst-case error: the prior-weighted sum of `per_class`, which is in label order."""
 
     per_class: Floats
@@ -151,14 +145,14 @@ class ErrorBound(ClassBound[Certificate, Witness]):
 
     confusion: Floats
 
-    def plot_confusion(self, ax: "Axes | None" = None) -> "Axes":
+    def plot_confusion(self, ax: Axes | None = None) -> Axes:
         """Draw `confusion` on ``ax``, or on new axes, and return them."""
         from cantelli.report import plots  # matplotlib is slow to load
 
         return plots.confusion(self.confusion, self.labels, ax)
 
 
-class BayesBound(ClassBound[C, W]):
+class BayesBound[C, W](ClassBound[C, W]):
     """The worst-case Bayes error. `per_class` is what `rule` guarantees on each class."""
 
     solution: BayesSolution[C, W]

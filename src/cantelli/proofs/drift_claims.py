@@ -83,7 +83,7 @@ class DriftErrorClaim:
 
     def certified(self, certificate: tuple[Certificate, ...]) -> Sequence[Span]:
         require_one_each(certificate, len(self.mistakes), "certificate")
-        return list(map(self._certified, self.mistakes, certificate))
+        return list(map(self._certified, self.mistakes, certificate, strict=True))
 
     def attained(self, witness: tuple[Witness, ...]) -> Span:
         require_one_each(witness, len(self.mistakes), "witness")

@@ -42,7 +42,8 @@ class OverlapClaim(BayesClaim):
                     f"the certificates of classes {labels} sum to less than {size - 1}."
                 )
             # Classes whose sum is at least their number can't bring a larger set down.
-            return np.less(minima, size)
+            below: Flags = minima < size
+            return below
 
         try:
             walk_sets(len(classes), unsettled)

@@ -51,6 +51,6 @@ def _stays_positive_from_zero(f: Polynomial) -> bool:
         for doublings in range(n, -1, -1):  # de Casteljau
             left.append(coefficients[0] << doublings)
             right.append(coefficients[-1] << doublings)
-            coefficients = list(map(add, coefficients, coefficients[1:]))
+            coefficients = list(map(add, coefficients, coefficients[1:], strict=False))
         pieces += [(left, depth + 1), (right, depth + 1)]
     return True

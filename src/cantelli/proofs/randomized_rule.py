@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,7 +11,7 @@ from cantelli.model.arrays import Floats, Integers
 from cantelli.model.checked import rows_by_name
 from cantelli.model.labels import label_array
 
-Risk: TypeAlias = Callable[[Floats], Floats]
+type Risk = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,4 +38,5 @@ class RandomizedRule:
         cumulative = self.predict_proba(X).cumsum(axis=1)[:, :-1]
         draws = np.random.default_rng(rng).random((len(cumulative), 1))
         picks: Integers = np.count_nonzero(draws >= cumulative, axis=1)
-        return label_array(self.labels)[picks]
+        labels: NDArray[Any] = label_array(self.labels)[picks]
+        return labels

@@ -31,7 +31,7 @@ class SequenceBayesClaim:
         """Check that the polynomials of any m classes sum to at least m - 1; return their means."""
         sequences = self.classes.sequences
         require_one_each(certificate, len(sequences), "certificate")
-        means = list(map(nonnegative_mean, certificate, sequences))
+        means = list(map(nonnegative_mean, certificate, sequences, strict=True))
 
         def is_unsettled(members: list[int]) -> bool:
             total = sum((certificate[index] for index in members), Polynomial([]))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -17,12 +17,13 @@ from cantelli.proofs.interval_claim import IntervalClaim, nonnegative_mean
 from cantelli.proofs.measure import Measure
 from cantelli.proofs.positivity import DIP, stays_above
 
-Shape: TypeAlias = Literal["symmetric", "unimodal", "symmetric-unimodal"]
+type Shape = Literal["symmetric", "unimodal", "symmetric-unimodal"]
+SHAPES = get_args(Shape.__value__)
 
 
 def check_shape(shape: object) -> None:
-    if not isinstance(shape, str) or shape not in get_args(Shape):
-        raise InputError(f"shape must be None or one of {quoted(get_args(Shape))}; got {shape!r}.")
+    if not isinstance(shape, str) or shape not in SHAPES:
+        raise InputError(f"shape must be None or one of {quoted(SHAPES)}; got {shape!r}.")
 
 
 @dataclass(frozen=True, eq=False, repr=False)

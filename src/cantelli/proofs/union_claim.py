@@ -32,11 +32,13 @@ class ErrorClaim:
 
     def certified(self, certificate: tuple[Certificate, ...]) -> Sequence[Span]:
         require_one_each(certificate, len(self.mistakes), "certificate")
-        return list(map(certified_mean, self.mistakes, certificate))
+        return list(map(certified_mean, self.mistakes, certificate, strict=True))
 
     def attained(self, witness: tuple[Witness, ...]) -> Span:
         require_one_each(witness, len(self.mistakes), "witness")
-        return Span(*(self.priors @ list(map(_attained, self.mistakes, witness))).tolist())
+        return Span(
+            *(self.priors @ list(map(_attained, self.mistakes, witness, strict=True))).tolist()
+        )
 
 
 def certified_mean(mistake: Mistake, certificate: Certificate) -> Span:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from cantelli.decisions.figures import Figure
 from cantelli.report.words import area, percent, success
@@ -37,7 +37,7 @@ class Table:
         return [(title, kind) for kind, titles in kinds.items() for title in titles]
 
 
-Part: TypeAlias = str | Table
+type Part = str | Table
 
 
 def bases(with_limit: bool) -> list[str]:

@@ -63,7 +63,8 @@ def blend(
 
 def unit_variances(squares: Floats, means: Floats, rows: float) -> Floats:
     """The pooled variances. A feature that differs only between classes gets a small one."""
-    return np.where(squares > 0, squares, np.ptp(means, axis=0) ** 2) / rows
+    variances: Floats = np.where(squares > 0, squares, np.ptp(means, axis=0) ** 2) / rows
+    return variances
 
 
 def _noise_share(tally: Tally) -> float:

@@ -73,7 +73,8 @@ class Span:
         return cls(origins[0].copy(), axes.T, tallies, int(np.count_nonzero(scales)))
 
     def project(self, rows: Floats) -> Floats:
-        return (rows - self.center) @ self.axes
+        coordinates: Floats = (rows - self.center) @ self.axes
+        return coordinates
 
     def shrunk_classes(self, priors: Floats) -> ClassMoments:
         """Moments of full rank in these coordinates, for building rules."""

@@ -33,20 +33,20 @@ class Canonical(NamedTuple):
     rotation: Floats | None = None
     stationary: float | None = None
 
-    def divided_by(self, scale: float) -> "Canonical":
+    def divided_by(self, scale: float) -> Canonical:
         curvature, slope, constant, rotation, stationary = self
         stationary = None if stationary is None else stationary / scale
         return Canonical(curvature / scale, slope / scale, constant / scale, rotation, stationary)
 
-    def minus(self, level: float) -> "Canonical":
+    def minus(self, level: float) -> Canonical:
         stationary = None if self.stationary is None else self.stationary - level
         return self._replace(constant=self.constant - level, stationary=stationary)
 
-    def grown(self, scale: float) -> "Canonical":
+    def grown(self, scale: float) -> Canonical:
         """The form when every deviation is so many times larger."""
         return self._replace(curvature=self.curvature * scale**2, slope=self.slope * scale)
 
-    def moved(self, move: Floats) -> "Canonical":
+    def moved(self, move: Floats) -> Canonical:
         """The form about another mean."""
         slope = self.slope + self.curvature * move
         return self._replace(

@@ -57,6 +57,8 @@ def maximise(gains: Floats, inequalities: Sequence[Inequality]) -> tuple[Floats,
     )
     columns = np.concatenate([*(np.tile(c, len(r)) for r, c, _ in blocks), np.arange(listed)])
     entries = np.concatenate([*(each.ravel() for _, _, each in blocks), -np.ones(listed)])
+    shape = equations + listed, unknowns
+    constraints = sparse.csc_matrix((entries, (rows, columns)), shape=shape, dtype=np.float64)
     settings = clarabel.DefaultSettings()
     settings.verbose = settings.equilibrate_enable = settings.chordal_decomposition_enable = False
     settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-11
@@ -64,7 +66,7 @@ def maximise(gains: Floats, inequalities: Sequence[Inequality]) -> tuple[Floats,
     solver = clarabel.DefaultSolver(
         sparse.csc_matrix((unknowns, unknowns)),
         np.pad(costs, (0, unknowns - listed)),
-        sparse.csc_matrix((entries, (rows, columns)), shape=(equations + listed, unknowns)),
+        constraints,
         np.pad(gains, (0, equations + listed - len(gains))),
         [clarabel.ZeroConeT(equations), *map(clarabel.PSDTriangleConeT, sizes)],
         settings,

@@ -87,9 +87,11 @@ class Envelope:
         self.gap, self._is_direct = gap, solver.is_direct
 
     def _slacks_at(self, Y: Floats, t: Floats) -> Floats:
-        slacks, ones = self._axes.mT @ Y @ self._axes, self._axes[1:, -1:]
+        slacks: Floats = self._axes.mT @ Y @ self._axes
+        ones = self._axes[1:, -1:]
         slacks[1:] -= ones.mT * ones + t[:, None, None] * self._forms
         return slacks
 
     def _whitened(self, parts: Floats) -> Floats:
-        return self._axes @ parts @ self._axes.mT
+        matrices: Floats = self._axes @ parts @ self._axes.mT
+        return matrices

@@ -57,7 +57,7 @@ class Frontier(NamedTuple):
         bracket = (odds * (1 + first) / first_prior + (1 + second) / second_prior) / (1 + odds)
         return np.minimum(1 / bracket, np.minimum(first_prior, second_prior))
 
-    def padded(self) -> "Frontier":
+    def padded(self) -> Frontier:
         """Add a trace of variance, so that a class without any is safe just off its mean."""
         trace = 1e-30 * np.vecdot(self.gap, self.gap)[..., None]
         return Frontier(self.gap, self.first + trace, self.second + trace)

@@ -28,7 +28,7 @@ class UnionEstimate(NamedTuple):
     unseen: float = 0.0
 
     @classmethod
-    def exact(cls, value: float) -> "UnionEstimate":
+    def exact(cls, value: float) -> UnionEstimate:
         return cls(value, np.zeros(REPLICATES))
 
 

@@ -5,11 +5,11 @@ each costs a single problem as much as twenty operations on floats.
 """
 
 import math
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-Lanes: TypeAlias = Any  # a float or a bool for one problem; for many, an array of them
+type Lanes = Any  # a float or a bool for one problem; for many, an array of them
 _ARRAY = np.ndarray
 
 

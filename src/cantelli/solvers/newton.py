@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy.linalg import lapack
@@ -10,7 +10,7 @@ from scipy.linalg import lapack
 from cantelli.model.arrays import Floats
 from cantelli.model.linalg import cholesky
 
-Operator: TypeAlias = Callable[[Floats], Floats]
+type Operator = Callable[[Floats], Floats]
 
 # Up to the first many unknowns a factorisation is quicker than any iteration. Past the second,
 # it takes too much memory, and the iteration's best must do.

@@ -28,10 +28,10 @@ class Atoms(NamedTuple):
     points: Floats
     freedoms: Floats
 
-    def only(self, kept: Flags) -> "Atoms":
+    def only(self, kept: Flags) -> Atoms:
         return Atoms(self.members[kept], self.gains[kept], self.points[kept], self.freedoms[kept])
 
-    def joined(self, others: "Atoms") -> "Atoms":
+    def joined(self, others: Atoms) -> Atoms:
         return Atoms._make(np.concatenate(both) for both in zip(self, others, strict=True))
 
 

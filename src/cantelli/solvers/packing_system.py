@@ -26,7 +26,9 @@ class Incidence:
         self._starts = np.searchsorted(atoms, np.arange(count))
 
     def spread(self, by_atom: Floats) -> Floats:
-        return np.concatenate([by_atom, np.zeros((1, by_atom.shape[1]))]).take(self._slots, axis=0)
+        padded = np.concatenate([by_atom, np.zeros((1, by_atom.shape[1]))])
+        by_slot: Floats = padded.take(self._slots, axis=0)
+        return by_slot
 
     def by_atom(self, by_class: Floats) -> Floats:
         """Numbers as a table of atoms by classes."""
@@ -166,4 +168,5 @@ def invertible(blocks: Floats, bases: Floats) -> Floats:
 
 
 def times(matrices: Floats, vectors: Floats) -> Floats:
-    return (matrices @ vectors[..., None])[..., 0]
+    products: Floats = (matrices @ vectors[..., None])[..., 0]
+    return products

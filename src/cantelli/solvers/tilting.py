@@ -7,7 +7,6 @@ Each point is ``mean + spread * z`` or its mirror image, which shares nearly all
 
 import math
 from collections.abc import Iterator
-from typing import TypeAlias
 
 import numpy as np
 
@@ -21,7 +20,7 @@ _STEEPEST = 1e10
 _AT_ONCE = 2**17
 
 # For a block of points, the terms of each q that are even in z, and those that are odd.
-_Terms: TypeAlias = Iterator[tuple[Floats, Floats]]
+type _Terms = Iterator[tuple[Floats, Floats]]
 
 
 class TiltedRegions:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import TypeAlias
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from cantelli.model.recurrence import Recurrence
 from cantelli.proofs.measure import Measure
 from cantelli.solvers.quadrature import gauss, inside
 
-Atoms: TypeAlias = list[tuple[Fraction, float]]
+type Atoms = list[tuple[Fraction, float]]
 
 # Nodes this close, beside the farthest, trade weight in floating point.
 _CLUSTER = 1e-4

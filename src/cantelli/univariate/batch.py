@@ -41,7 +41,7 @@ def most_tails(moments: Floats, threshold: float, moves: Floats) -> Floats:
             try:
                 exact = map(Fraction, blurred[: used + 1].tolist())
                 f = np.array(worst_case_tail(exact, threshold).certificate.coefficients, float)
-            except (InputError, OverflowError):  # the other certificates still hold
+            except InputError, OverflowError:  # the other certificates still hold
                 continue
             means = f @ moved[: len(f)] + _ROUNDING * np.abs(f) @ sizes[: len(f)]
             bounds = np.fmin(bounds, means.clip(0))

@@ -83,8 +83,9 @@ class _Overlap:
             break
 
     def _ever_safer_risks(self) -> Iterator[tuple[Polynomial, ...]]:
-        traces = [(np.trace(matrix), len(matrix)) for own in self._multipliers for matrix in own]
-        value, size = np.sum(traces, axis=0)
+        matrices = [matrix for own in self._multipliers for matrix in own]
+        value = sum(np.trace(matrix) for matrix in matrices)
+        size = sum(len(matrix) for matrix in matrices)
         for slack in (10.0 ** np.arange(-9, 2, 0.5)).tolist():
             risks = [Polynomial([1])] * len(self._classes.labels)
             for (index, each), own in zip(self._present.items(), self._multipliers, strict=True):
@@ -93,13 +94,15 @@ class _Overlap:
             yield tuple(risks)
 
     def means(self, risks: tuple[Polynomial, ...]) -> Floats:
-        return np.array(list(map(MomentSequence.most_expectation, self._classes.sequences, risks)))
+        return np.array(
+            list(map(MomentSequence.most_expectation, self._classes.sequences, risks, strict=True))
+        )
 
     def certificate(self) -> tuple[Polynomial, ...]:
         return self._risks
 
     def risks(self) -> tuple[Risk, ...]:
-        return tuple(map(_on_support, self._risks, self._classes.sequences))
+        return tuple(map(_on_support, self._risks, self._classes.sequences, strict=True))
 
     def witness(self) -> tuple[Measure, ...]:
         overlapping = overlapping_measures(list(self._present.values()), self._shares)

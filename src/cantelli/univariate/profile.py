@@ -22,11 +22,12 @@ def largest_masses(sequence: MomentSequence, points: Floats) -> Floats:
     if sequence.fixing:
         places, weights = np.transpose([(float(x), w) for x, w in any_atoms(sequence)])
         on_atom = np.abs(points[..., None] - places) <= sequence.resolution
-        masses: Floats = on_atom @ weights
-        return masses
+        on_atoms: Floats = on_atom @ weights
+        return on_atoms
     with np.errstate(over="ignore", invalid="ignore"):
         crowding = np.max([np.vecdot(rows, rows) for rows in basis_rows(sequence, points)], axis=0)
-    return np.where(np.isfinite(crowding), 1 / np.maximum(crowding, 1), 0.0)
+    masses: Floats = np.where(np.isfinite(crowding), 1 / np.maximum(crowding, 1), 0.0)
+    return masses
 
 
 def basis_rows(sequence: MomentSequence, points: Floats) -> list[Floats]:

@@ -117,7 +117,7 @@ def _basis(sequence: MomentSequence, block: Recurrence) -> list[Polynomial]:
     fine = grain * grain * 2**50
     ratios = [round(Fraction(*each) / fine) * fine for each in exact.ratios[:-1]]
     steps = [Fraction(block.mass**-0.5), *(Fraction(1 / each) / unit for each in block.couplings)]
-    return list(map(mul, monic_polynomials(shifts, ratios), accumulate(steps, mul)))
+    return list(map(mul, monic_polynomials(shifts, ratios), accumulate(steps, mul), strict=False))
 
 
 def _quadratic_form(basis: list[Polynomial], matrix: Floats) -> Polynomial:

@@ -34,7 +34,7 @@ class Design:
     counts: Floats
 
     @classmethod
-    def of_rows(cls, codes: Integers, owners: Integers) -> "Design":
+    def of_rows(cls, codes: Integers, owners: Integers) -> Design:
         return cls(codes, owners, np.ones(len(codes)))
 
     @cached_property

@@ -76,7 +76,7 @@ def refuse_near_copies(rows: Floats, codes: Integers) -> None:
 
 def _classes_with_copies(
     rows: Floats, codes: Integers
-) -> Iterator[tuple[Integers, Integers, "_Neighbours"]]:
+) -> Iterator[tuple[Integers, Integers, _Neighbours]]:
     """For each such class: its rows, the first of those that equals each, and the distinct ones.
 
     Equal rows are left to the test of exact copies, since rounding alone can tie them.

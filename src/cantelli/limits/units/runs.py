@@ -106,7 +106,7 @@ def _drop_sort_keys(ranks: Floats) -> Integers:
 
 
 def _is_dependent(ranks: list[Floats], ties: list[Integers]) -> bool:
-    residuals = list(map(_residuals, ranks, ties))
+    residuals = list(map(_residuals, ranks, ties, strict=True))
     if _is_significant(residuals):
         design_effect = _between_blocks([each.values for each in residuals], _BLOCKS[0])[1]
         by_feature = _autocorrelations(residuals)

@@ -1,12 +1,12 @@
 """Section 3 in four cases: the worst case of a symmetric problem, from four numbers."""
 
 import math
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from cantelli.model.arrays import EPS, Floats, binary_scale
 
-Case: TypeAlias = Literal["certain", "center", "waist", "root"]
-Surface: TypeAlias = Literal["linear", "paraboloid", "ellipsoid", "hyperboloid"]
+type Case = Literal["certain", "center", "waist", "root"]
+type Surface = Literal["linear", "paraboloid", "ellipsoid", "hyperboloid"]
 
 
 class Extremum(NamedTuple):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from operator import itemgetter
-from typing import TypeAlias
 
 import numpy as np
 
@@ -16,7 +15,7 @@ _ZOOMS, _MIDDLE = 11, 32
 _LEFT, _RIGHT = (np.linspace(side, -side, 2 * _MIDDLE + 1).clip(0) for side in (1, -1))
 
 # A function's values at offsets from an anchor.
-_Anchored: TypeAlias = Callable[[float, Floats], Floats]
+type _Anchored = Callable[[float, Floats], Floats]
 
 
 def highest(objective: _Anchored, cells: Iterable[tuple[float, Floats]]) -> tuple[float, float]:
