@@ -39,7 +39,9 @@ DOCUMENTED = documented()
 def files(tmp_path_factory, cancer):
     """The files that the examples name."""
     folder, (X, y) = tmp_path_factory.mktemp("files"), cancer
-    tumours = X.assign(diagnosis=y, patient=[f"P{row // 2}" for row in range(len(y))])
+    tumours = X.assign(diagnosis=y)
+    patients = [f"P{row // 2}" for row in range(len(y))]
+    tumours.assign(patient=patients).to_csv(folder / "biopsies.csv", index=False)
     tumours.to_csv(folder / "tumours.csv", index_label="id")
     tumours[:300].to_csv(folder / "north.csv", index=False)
     tumours[300:].to_csv(folder / "south.csv.gz", index=False)

@@ -13,8 +13,9 @@ from cantelli.cli import main
 from cantelli.io.moments_file import is_moments_file
 from cantelli.model.tally import Tally
 
-# Files like this one are in users' hands. It must be read for good, so never edit it.
+# Files like these are in users' hands. They must be read for good, so never edit them.
 VERSION_1 = Path(__file__).with_name("moments-v1.json")
+VERSION_2 = Path(__file__).with_name("moments-v2.json")
 TEXT = VERSION_1.read_text(encoding="utf-8")
 
 
@@ -31,6 +32,14 @@ def test_version_1_is_read():
     assert classes.priors.tolist() == [0.75, 0.25] and classes.priors_from_counts
     assert classes["benign"].mean.tolist() == [12.1, 1000000000.25]
     assert classes["malignant"].covariance.tolist() == [[10, 1e-7], [1e-7, 0.1 + 0.2]]
+
+
+def test_version_2_is_read():
+    classes = ct.read_moments(VERSION_2)
+    assert list(classes.sizes()) == [("benign", 300, 30), ("malignant", 100, 20)]
+    assert classes.priors.tolist() == [0.75, 0.25] and classes.features == ("radius",)
+    assert classes.means.tolist() == [[12.1], [17.5]]
+    assert classes.covariances.tolist() == [[[3.2]], [[10.0]]]
 
 
 @pytest.mark.parametrize(

@@ -129,8 +129,8 @@ def _assumptions(setting: Setting, error: Figure[float]) -> Section:
     if error.limit is not None:
         own["Limit"] = (
             "The moments come from a sample. With approximately "
-            f"{level(setting.confidence)} confidence, the true worst case is no worse than this, "
-            "unless the tails are very heavy."
+            f"{level(setting.confidence)} confidence, the true worst case is no worse than this. "
+            "It allows for the skew that the means and SDs show."
         )
     return sections.assumptions(["lda", "qda", "minimax"], own)
 
