@@ -4,7 +4,7 @@
 
 Each cut-off or rule is chosen from the sample whose limits are judged, and the truth is its worst
 case under the population's own moments. Exits with 1 if a default limit covers clearly less than
-95% on a population whose means and SDs can show its tail.
+95% on a population whose tail its input can show.
 """
 
 import argparse
@@ -22,11 +22,13 @@ import cantelli as ct
 from cantelli.decisions.figures import Setting
 from cantelli.decisions.order_statistic import order_statistic_threshold
 from cantelli.decisions.pairwise import ranked
+from cantelli.model.sample_summary import observed_range, score_moments
 
 ROWS = (30, 100, 500, 5000)
 POOL = 20_000  # samples of each size, for each class
 PICKS = {20: 200, 20_000: 20}  # how often the best of so many features is picked
 REPEATS = 200  # for limits that take one call a sample
+LINE = ct.Quadratic(None, 1, 0)
 SIGNIFICANCE = 0.05  # of the test for coverage under 95%, shared among all designs
 
 
@@ -169,12 +171,16 @@ def thresholds(rng, pool, population, rows):
         samples = (ct.Moments(mean, sd**2, count=rows) for mean, sd in pool[:, 0, :REPEATS].T)
         limits = [ct.guaranteed_threshold(score, each, rate).limit() for each in samples]
         yield "Threshold from moments", np.array(limits) >= truth.value
+        draws = sign * population.draw(rng, (REPEATS, rows))
+        samples = (score_moments(scores, 1.0, rows) for scores in draws)
+        limits = [ct.guaranteed_threshold(LINE, each, rate).limit() for each in samples]
+        yield "From rows: threshold from moments", np.array(limits) >= truth.value
     cuts = []
     for scores in population.draw(rng, (1000, rows)):
         with contextlib.suppress(ct.InputError):  # taken for dependent, and then too few
             cuts.append(order_statistic_threshold(scores, rate))
     quantile = np.quantile(population.draw(rng, 10**7), 1 - rate)
-    yield "Threshold from the order statistic", np.array(cuts) >= quantile
+    yield "From rows: order statistic", np.array(cuts) >= quantile
 
 
 def three_features(rng, population, rows):
@@ -197,19 +203,34 @@ def three_features(rng, population, rows):
     )
 
 
+def feature_table(classes, priors, counted):
+    """An audit's ranking of one feature, without the audit."""
+    means = np.array([each.mean(axis=0) for each in classes])
+    sds = np.array([each.std(axis=0, ddof=1) for each in classes])
+    counts = np.array([[len(each)] for each in classes])
+    ranges = np.stack([observed_range(each) for each in classes], axis=1)
+    return ranked(Setting((0, 1), priors, counted, 0.95), ["x"], means, sds, counts, ranges)
+
+
+def from_rows(rng, population, rows):
+    a, b = design = population.designs[-1]
+    hits = []
+    for first, second in population.draw(rng, (REPEATS, 2, rows, 1)):
+        ranking = feature_table([first, a * second + b], np.full(2, 0.5), counted=False)
+        hits.append(list(covered(ranking, *true_moments(population, design)).values()))
+    for each in np.hstack(hits):
+        yield "From rows: an audit's features", each
+
+
 def counted_priors(rng, population):
     """The feature table of an audit of noise, whose Bayes error is the prevalence."""
     rows, prevalence, hits = 2000, 0.14, []
     for rare in rng.binomial(rows, prevalence, 5 * REPEATS):
         counts = np.array([rows - rare, rare])
         classes = [population.draw(rng, (count, 1)) for count in counts]
-        means = np.array([each.mean(axis=0) for each in classes])
-        sds = np.array([each.std(axis=0, ddof=1) for each in classes])
-        ranking = ranked(
-            Setting((0, 1), counts / rows, True, 0.95), ["x"], means, sds, counts[:, None]
-        )
+        ranking = feature_table(classes, counts / rows, counted=True)
         hits.append(ranking.bayes.limit[0] >= prevalence)
-    yield "Counted priors: Bayes error", hits
+    yield "From rows: counted priors", hits
 
 
 def coverage(rng, population):
@@ -221,6 +242,7 @@ def coverage(rng, population):
         if rows <= 500:  # longer samples leave too small a pool to pick from
             studies.append(best_of_many(rng, pool, population, rows))
         studies += [three_features(rng, population, rows), thresholds(rng, pool, population, rows)]
+        studies.append(from_rows(rng, population, rows))
     found = defaultdict(list)
     for name, hits in itertools.chain(*studies, counted_priors(rng, population)):
         found[name].append(hits)
@@ -239,7 +261,8 @@ def main():
         for name, column in columns.items():
             shares = [100 * np.mean(hits) for hits in column[row]]
             cells.append(f"{np.mean(shares):.1f} / {min(shares):.1f}")
-            if name != HIDDEN_TAIL and "per-feature" not in row:
+            is_hidden = name == HIDDEN_TAIL and not row.startswith("From rows")
+            if not is_hidden and "per-feature" not in row:
                 p_values += [stats.binom.cdf(np.sum(hits), len(hits), 0.95) for hits in column[row]]
         print(f"| {row} | {' | '.join(cells)} |")
     below = sum(p < SIGNIFICANCE / len(p_values) for p in p_values)

@@ -162,10 +162,28 @@ def test_a_linear_score_has_the_skew_of_its_features(weights, kurtosis):
     assert bound.limit() == pytest.approx(cantelli_limit(5, 900, kurtosis))
 
 
-@pytest.mark.parametrize(("values", "kurtosis"), [([0, 0, 3, 9], 86.06), ([-3, 3, 3, 9], 9)])
-def test_rows_show_whether_a_score_takes_both_signs(values, kurtosis):
-    moments = score_moments(np.tile(values, 200), 8.0, 800)
-    assert moments.summary.kurtosis == pytest.approx(kurtosis, rel=0.01)
+@pytest.mark.parametrize(("scale", "shift"), [(1, 0), (1, 100), (1, -2), (-1, 0), (-1, 100)])
+def test_rows_show_skew_wherever_their_range_ends(scale, shift):
+    moments = score_moments(scale * np.tile([0.0, 0, 3, 9], 200) + shift, 8.0, 800)
+    assert moments.summary.kurtosis == pytest.approx(86.06, rel=0.01)
+
+
+def test_rows_show_that_a_score_near_0_is_not_skewed(rng):
+    assert score_moments(rng.normal(0.2, 1, 800), 8.0, 800).summary.kurtosis == 9
+
+
+def test_a_few_values_below_0_hide_no_skew():
+    scores = np.append(np.tile([0.0, 0, 3, 9], 200), -5)
+    assert score_moments(scores, 8.0, 801).summary.kurtosis > 86
+
+
+def test_rows_show_a_pareto_tail_that_starts_far_from_0(rng):
+    truth = ct.rank_features([1.5, 7.5], [0.75**0.5] * 2).bayes.worst_case[0]
+    y, hits = np.repeat([0, 1], 500), []
+    for _ in range(5):
+        X = 1 + rng.pareto(3, (1000, 40)) + 6 * y[:, None]
+        hits.append((ct.audit(X, y).rank_features().bayes.limit >= truth).all())
+    assert all(hits)
 
 
 def test_a_limit_covers_every_table_that_rounds_to_the_given_one(rng):

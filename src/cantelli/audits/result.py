@@ -229,9 +229,9 @@ class Audit:
             raise InputError("an audit of scores has no features to rank.")
         labels, priors = zip(*((each.label, each.prior) for each in self.classes), strict=True)
         setting = Setting(labels, np.array(priors), self.priors_from_counts, self.confidence)
-        means, variances, sizes = self._marginals
+        means, variances, sizes, *ranges = self._marginals
         counts = np.maximum(np.floor(sizes + 1e-6), 2)
-        return ranked(setting, self.features, means, np.sqrt(variances), counts)
+        return ranked(setting, self.features, means, np.sqrt(variances), counts, np.array(ranges))
 
     def plot_errors(self, ax: Axes | None = None) -> Axes:
         """Draw each rule's held-out, Gaussian and worst-case error, with limits.

@@ -20,11 +20,14 @@ from cantelli.audits.sample import Sample, dealt
 from cantelli.audits.scope import is_wide
 from cantelli.audits.training import streamed_training, wide_training
 from cantelli.io.arrays import InputTable
+from cantelli.limits.units.chance import sampled
+from cantelli.model.arrays import Floats
 from cantelli.model.checked import as_rows
 from cantelli.model.errors import InputError
 from cantelli.model.labels import Priors
 from cantelli.model.names import column_names
-from cantelli.model.table import Table
+from cantelli.model.sample_summary import observed_range
+from cantelli.model.table import Table, joined, read
 from cantelli.model.tally import named_features
 
 _BUILT_IN_ONLY = "For lda, qda and minimax, but not the model: "
@@ -135,9 +138,8 @@ def audit_table(
     notes = list(gaps.notes)
     if is_wide(table):
         notes.append("With more features than rows, rules were fitted in the span of the rows.")
-    result = measure(
-        trials | own, overlap, sample, notes, marginals=np.array([means, variances, sizes])
-    )
+    marginals = np.array([means, variances, sizes, *_ranges(table)])
+    result = measure(trials | own, overlap, sample, notes, marginals=marginals)
     if model is None:
         return result
 
@@ -146,3 +148,11 @@ def audit_table(
     notes = [_BUILT_IN_ONLY + note if note in built_in else note for note in result.notes]
     notes.append(_REFITTED if model.refit else _NOT_REFITTED)
     return replace(result, notes=tuple(notes), refit=model.refit)
+
+
+def _ranges(table: Table) -> Floats:
+    """The lows and the highs of each class and feature, in a sample of a long table."""
+    rng = np.random.default_rng(0)
+    rows, codes, _ = joined([sampled(block, table.counts, rng) for block in read(table)])
+    classes = range(len(table.labels))
+    return np.stack([observed_range(rows[codes == code]) for code in classes], axis=1)

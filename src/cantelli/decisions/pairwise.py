@@ -39,12 +39,18 @@ class PairwiseRanking:
 
 
 def ranked(
-    setting: Setting, features: Sequence[str], means: Floats, sds: Floats, counts: Floats | None
+    setting: Setting,
+    features: Sequence[str],
+    means: Floats,
+    sds: Floats,
+    counts: Floats | None,
+    ranges: Floats | None = None,
 ) -> Ranking | PairwiseRanking:
     """The arrays have a row for each class. ``counts`` may have one column for all features."""
     if len(setting.labels) == 2:
         sizes = None if counts is None else counts * np.ones_like(means)
-        return rank_table(Published(setting.labels, tuple(features), means, sds, sizes), setting)
+        table = Published(setting.labels, tuple(features), means, sds, sizes, ranges=ranges)
+        return rank_table(table, setting)
     priors, sums = setting.priors, np.zeros((2, len(features)))
     for code in range(1, len(priors)):  # a class against all before it, which bounds the memory
         pairs = (np.array(np.broadcast_arrays(each[code], each[:code])) for each in (means, sds))

@@ -26,6 +26,7 @@ class Published:
 
     ``rounding`` has one such array for the means and one for the spreads: half a unit in the
     last digit of each. It is None for figures that were computed, not printed.
+    ``ranges`` has the `observed_range` of each class, if they were computed from rows.
     """
 
     labels: tuple[Hashable, ...]
@@ -35,6 +36,7 @@ class Published:
     counts: Floats | None
     kind: Spread = "sd"
     rounding: Floats | None = None
+    ranges: Floats | None = None
 
     def __post_init__(self) -> None:
         for values, what in ((self.means, "mean"), (self.spreads, SPREADS[self.kind])):
@@ -64,7 +66,7 @@ class Published:
         if self.counts is None:
             return None
         if self.rounding is None:
-            return SampleSummary(self.means, self.sds, self.counts)
+            return SampleSummary(self.means, self.sds, self.counts, ranges=self.ranges)
         of_means, of_spreads = self.rounding
         return SampleSummary(self.means, self.sds, self.counts, of_means, self._as_sds(of_spreads))
 

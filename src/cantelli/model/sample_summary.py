@@ -48,7 +48,7 @@ class SampleSummary:
     """Arrays have a row for each class and a column for each feature, in the user's own units.
 
     The roundings are half a unit in the last printed digit, or 0 for a computed number.
-    ``signed`` says that the rows are known to lie on both sides of 0.
+    ``ranges`` has the `observed_range` of each class, where the rows are at hand.
     """
 
     means: Floats
@@ -56,7 +56,7 @@ class SampleSummary:
     counts: Any
     mean_rounding: Any = 0.0
     sd_rounding: Any = 0.0
-    signed: bool = False
+    ranges: Floats | None = None
 
     @classmethod
     def of(cls, classes: Sequence[Moments]) -> SampleSummary:
@@ -76,23 +76,22 @@ class SampleSummary:
             w^4 + 2 w^3 + 3 w^2 - 3,    w = 1 + c^2
 
         That is kept within the bounds that are named above, with their reasons.
+        If the rows were seen, the nearer end of their range takes the place of 0.
         The most skewed class speaks for all, since a shift hides the same tail in another.
         A class whose rows were all alike shows nothing of its spread, and gets the most.
         """
-        sizes = np.abs(self.means)
         with np.errstate(over="ignore"):  # the comparisons hold for what is infinite
-            probability = self._may_be_probability(sizes)
-            skewed = self._may_have_one_sign(sizes) & (probability | ~self._looks_centred(sizes))
-            cv = self._cv(sizes)
-            cv_from_one = self._cv(1 - sizes)
-        cv = np.where(probability & (cv_from_one > _SATURATED_CV), np.maximum(cv, cv_from_one), cv)
+            if self.ranges is None:
+                cv = self._cv_from_moments()
+            else:
+                cv = self._cv(np.abs(self.ranges - self.means).min(axis=0))
 
         w = 1 + cv**2
         lognormal = ((w + 2) * w + 3) * w**2 - 3
         excess = np.clip(lognormal, _LEAST_KURTOSIS, _MOST_KURTOSIS) - _LEAST_KURTOSIS
         long_tail = _LEAST_KURTOSIS + excess * np.cbrt(np.maximum(self.counts / _LONG_SAMPLE, 1))
         mostly_zeros = np.where(lognormal > _MOST_KURTOSIS, _KURTOSIS_PER_CV2 * cv**2, 0)
-        kurtosis = np.where(skewed, np.maximum(long_tail, mostly_zeros), _LEAST_KURTOSIS)
+        kurtosis = np.maximum(long_tail, mostly_zeros)
         kurtosis = np.where(self.sds > 0, kurtosis, np.maximum(kurtosis, _MOST_KURTOSIS))
         highest: Floats = kurtosis.max(axis=0)
         return highest
@@ -118,6 +117,16 @@ class SampleSummary:
         sds, mean_rounding, sd_rounding = (np.ldexp(each, -exponents) for each in lengths)
         return Allowance(self.counts, self.kurtosis, sds, mean_rounding, sd_rounding)
 
+    def _cv_from_moments(self) -> Any:
+        """It is measured from 0, or from 1 for a probability near 1. A signed feature gets 0."""
+        sizes = np.abs(self.means)
+        probability = self._may_be_probability(sizes)
+        one_sign = self._may_have_one_sign(sizes) & (probability | ~self._looks_centred(sizes))
+        cv = self._cv(sizes)
+        cv_from_one = self._cv(1 - sizes)
+        cv = np.where(probability & (cv_from_one > _SATURATED_CV), np.maximum(cv, cv_from_one), cv)
+        return np.where(one_sign, cv, 0.0)
+
     def _may_have_one_sign(self, sizes: Floats) -> Any:
         """n values of one sign have ``SD <= |mean| sqrt(n)``, equal if only one is not 0."""
         largest_sd = (sizes + self.mean_rounding) * np.sqrt(self.counts) * (1 + _RTOL)
@@ -125,7 +134,7 @@ class SampleSummary:
         same_sign = (self.means >= 0).all(axis=0) | (self.means <= 0).all(axis=0)
         # A centred score is typed as "0 ± 1" or "0.0 ± 1.0", and a rare event as "0.0 ± 0.2".
         typed_as_centred = (sizes == 0) & (self.sds >= 1)
-        return (possible & ~typed_as_centred).all(axis=0) & same_sign & (not self.signed)
+        return (possible & ~typed_as_centred).all(axis=0) & same_sign
 
     def _looks_centred(self, sizes: Floats) -> Any:
         """Whether each class's mean is tiny beside its SD, and may be 0 but for noise."""
@@ -170,17 +179,23 @@ def sampled_together(classes: Sequence[Moments]) -> tuple[SampleMoments, ...]:
     return tuple(SampleMoments(each, summary, row) for row, each in enumerate(classes))
 
 
-def score_moments(scores: Floats, unit: float, count: int) -> SampleMoments:
-    """The moments of ``scores / unit``, which are worth ``count`` independent rows.
+def observed_range(rows: Floats) -> Floats:
+    """The least and the greatest value of each column. A few values across 0 count as 0."""
+    lows = np.fmin.reduce(rows, initial=np.inf)
+    highs = np.fmax.reduce(rows, initial=-np.inf)
+    few = _SIGNED_SHARE * len(rows)
+    lows[(lows < 0) & (np.count_nonzero(rows < 0, axis=0) <= few)] = 0.0
+    highs[(highs > 0) & (np.count_nonzero(rows > 0, axis=0) <= few)] = 0.0
+    return np.array([lows, highs])
 
-    The rows settle what moments alone leave in doubt: whether the score takes both signs.
-    """
+
+def score_moments(scores: Floats, unit: float, count: int) -> SampleMoments:
+    """The moments of ``scores / unit``, which are worth ``count`` independent rows."""
     scaled = scores / unit
     mean = np.mean(scaled)
     variance = np.var(scaled, ddof=1)
-    signed = min(np.mean(scores < 0), np.mean(scores > 0)) > _SIGNED_SHARE
     means, sds, counts = np.reshape([mean * unit, np.sqrt(variance) * unit, count], (3, 1, 1))
-    summary = SampleSummary(means, sds, counts, signed=bool(signed))
+    summary = SampleSummary(means, sds, counts, ranges=observed_range(scores[:, None])[:, None])
     return SampleMoments(Moments(mean, variance, count=count), summary, 0)
 
 

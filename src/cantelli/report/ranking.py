@@ -121,6 +121,6 @@ def long_tails(ranking: Ranking, top: int) -> str:
     if ranking.summary is None or not ranking.summary.long_tailed[ranking.order[:top]].any():
         return ""
     return (
-        " Where an SD is 0, or large beside its mean, the sample may have missed a long tail, "
-        "and the limits are much wider."
+        " Where an SD is 0, or large enough to show skew, the sample may have missed a long "
+        "tail, and the limits are much wider."
     )
