@@ -47,7 +47,8 @@ def true_errors(model, means):
         signs = np.where(first[own] == code, 1, -1)
         normals = signs[:, None] * model.coef_[own]
         offsets = normals @ mean + signs * model.intercept_[own]
-        rivals = map(ct.Quadratic, [None] * size, np.linalg.qr(normals.T).R.T, offsets, strict=True)
+        slopes = np.linalg.qr(normals.T).R.T
+        rivals = [ct.Quadratic(None, b, c) for b, c in zip(slopes, offsets, strict=True)]
         rule = ct.Rule([ct.Quadratic(None, np.zeros(size - 1), 0), *rivals])
         standard = ct.ClassMoments(np.zeros((size, size - 1)), [np.eye(size - 1)] * size)
         errors.append(ct.worst_case_error(rule, standard, tolerance=1e-3).per_class[0])
