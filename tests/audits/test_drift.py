@@ -26,9 +26,10 @@ def test_drifted_limits_cover_classes_that_really_moved(classes, rng):
 @pytest.mark.parametrize("options", [{}, {"order": 6}, {"shape": "unimodal"}])
 def test_a_score_that_drifts_is_a_threshold_that_moves(options, rng):
     y = np.arange(20_000) % 2
-    scores = rng.normal(8 * y)
+    # Between classes that lie farther apart, the move would also bring mislabelled rows nearer.
+    scores = rng.normal(6 * y)
     before, after = (
-        ct.audit_scores(scores - 2 * move * y, y, positive=1, threshold=4 - move, **options)
+        ct.audit_scores(scores - 2 * move * y, y, positive=1, threshold=3 - move, **options)
         for move in (0, 1)
     )
     limit = after["model"].worst_case.limit

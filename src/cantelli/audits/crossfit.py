@@ -40,12 +40,14 @@ def cross_fit(
         rules = {"lda": lda(shrunk), "qda": qda(shrunk), "minimax": minimax}
         judges = {name: Judge(rule, shrunk, count) for name, rule in rules.items()}
         folds.append(_Fold(view, judges, on_overlap))
-        trials = trials or {name: Trial.blank(units, each.form) for name, each in judges.items()}
+        trials = trials or {name: Trial.blank(units, each.form()) for name, each in judges.items()}
         for name, rule in rules.items():
             trials[name].gaussian[:] += gaussian_share(rule, held_out, sample, fold)
             trials[name].fitted.append(partial(names.rule, rule, span))
 
-    overlap = Ledger(units.codes, units.counts, Margins() if len(sample.priors) == 2 else Heights())
+    # A class's risk stands for a chance of error, and is about 1 in another class.
+    form = Margins() if len(sample.priors) == 2 else Heights(at_rivals=1.0)
+    overlap = Ledger(units.codes, units.counts, form)
     for fold, code, rows, entries in sample.pieces():
         own, before, some = folds[fold], folds[fold - 1], sample.some(fold, code)
         seen, seen_before = own.view(rows), before.view(rows[some])

@@ -50,7 +50,14 @@ class Judge:
         else:
             self._units = np.ones((size, size))
             self._certificates = quadratic_certificates(rule, training, rows)
-        self.form: Form = Margins() if self._certificates is None else Heights()
+        self._means = training.means
+
+    def form(self) -> Form:
+        if self._certificates is None:
+            return Margins()
+        heights = np.array([certificate(self._means) for certificate in self._certificates])
+        np.fill_diagonal(heights, np.inf)
+        return Heights(heights.min(axis=1))
 
     def __call__(self, rows: Floats, code: int) -> Judged:
         leads = self._leads(rows, code)

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 # The largest of some thousands of Gaussian margins lies about so many deviations out.
 _LEAST_DEVIATIONS = 4.0
-# The root of a certificate is 1 at the boundary, and about 2 at the class beyond it.
-_ROOT_AT_OTHER_CLASS = 2.0
+# A mislabelled row lies in another class, taken as at most the mirror image of its own.
+_MIRRORED = 2.0
 
 
 def are_probabilities(lowest: float, highest: float) -> bool:
@@ -27,24 +27,34 @@ def are_probabilities(lowest: float, highest: float) -> bool:
     return lowest >= 0 and highest <= 1 and highest - lowest >= 0.5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Heights:
-    """The values of a certificate. Their mean is an upper bound as it stands."""
+    """The values of a certificate. Their mean is an upper bound as it stands.
 
+    ``at_rivals`` is the least value of each class's certificate at another class's mean.
+    """
+
+    at_rivals: Floats | float = _MIRRORED**2
     order = 1
+
+    def distances(self, values: Floats) -> Floats:
+        """A certificate is a squared distance, which is 1 at the boundary."""
+        return np.sqrt(np.maximum(values, 0))
 
     def phantoms(self, means: Floats, tails: Tails) -> Floats:
         """The value of each class's pseudo-observation, which is at least that of an error.
 
-        A certificate is a squared distance. So its mean stands for a variance, and its mean
-        square for a fourth moment.
+        A certificate's mean stands for a variance, and its mean square for a fourth moment.
         """
         squares = means[:, 0].clip(0)
         kurtosis = 1 + ratio(tails.variances, squares**2, 0.0)
         skewness = np.sqrt((kurtosis - 3).clip(0) / 1.5)  # as in a gamma distribution
         farthest = np.sqrt(tails.highs.clip(0))
-        reach = tails.reach(np.sqrt(squares), farthest, skewness, _ROOT_AT_OTHER_CLASS)
-        return np.maximum(reach**2, 1.0)[:, None]
+        span = np.sqrt(np.maximum(self.at_rivals, _MIRRORED**2))
+        reach = tails.reach(np.sqrt(squares), farthest, skewness, span)
+        mislabelled = np.clip(self.at_rivals, 1.0, _MIRRORED**2)
+        phantoms: Floats = np.maximum(reach**2, mislabelled)[:, None]
+        return phantoms
 
     def worst(self, means: Floats, shift: float = 0.0) -> Floats:
         return np.clip(float(drift_factor(shift)) * means[..., 0], 0, 1)
@@ -61,6 +71,9 @@ class Margins:
     shape: Shape | None = None
     edges: Floats | float = 0.0
     support: tuple[Floats | float, Floats | float] | None = None
+
+    def distances(self, values: Floats) -> Floats:
+        return values
 
     def spread(self, means: Floats) -> tuple[Floats, Floats]:
         """Each mean's distance above the edge, and the variance."""
@@ -80,12 +93,12 @@ class Margins:
             deviations = np.sqrt(variances)
             farthest = np.maximum(tails.highs - centers, centers - tails.lows)
             # A row that leads by x in its own class would be behind by x in another.
-            leads = tails.highs - self.edges
-            others = ~np.eye(len(leads), dtype=bool)
-            span = gaps + np.where(others, leads, -np.inf).max(axis=1)
+            span = gaps + _most_of_others(tails.highs - self.edges)
             reach = tails.reach(deviations, farthest, tails.skewness, span)
             reach = np.maximum(reach, _LEAST_DEVIATIONS * deviations)
             scatter = tails.scatter(reach)
+            mislabelled = np.minimum(_MIRRORED * gaps, gaps + _most_of_others(gaps))
+            reach = np.maximum(reach, mislabelled)
         else:
             lowest, highest = self.support
             reach = np.maximum(centers - lowest, highest - centers)
@@ -117,6 +130,12 @@ class Margins:
         gaps, variances = self.spread(means)
         k: Floats = gaps / np.sqrt(variances + 1e-300)
         return k.clip(-1e150, 1e150)
+
+
+def _most_of_others(values: Floats) -> Floats:
+    others = ~np.eye(len(values), dtype=bool)
+    most: Floats = np.where(others, values, -np.inf).max(axis=1)
+    return most
 
 
 type Form = Heights | Margins

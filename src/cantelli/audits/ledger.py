@@ -29,7 +29,7 @@ class Ledger:
     def add(
         self, code: int, entries: Integers, evidence: Floats, weights: Floats | float = 1.0
     ) -> None:
-        self.tails.add(code, evidence, weights)
+        self.tails.add(code, evidence, self.form.distances(evidence), weights)
         for sums in self.sums:
             np.add.at(sums, entries, weights := weights * evidence)
 

@@ -213,4 +213,4 @@ def _by_features(
             _, values[own & held], leads[own & held] = judge(seen[own & held], code)
         unseen = held | is_fixed
         gaussian += gaussian_share(rule, held_out_moments(seen, codes, unseen), sample, fold)
-    return _Evidence(judge.form, values, leads, gaussian)
+    return _Evidence(judge.form(), values, leads, gaussian)

@@ -32,7 +32,7 @@ _MOST_SCATTER = 2.5
 
 
 class Tails:
-    """The weighted moments, the extremes and the ties of each class's values.
+    """The weighted moments, the extremes and the kurtosis of each class's values.
 
     Attributes
     ----------
@@ -45,25 +45,25 @@ class Tails:
         self.lows = np.full(classes, np.inf)
         self.highs = np.full(classes, -np.inf)
         self._sums = np.zeros((4, classes))  # of the powers 0 to 3
-        self._compared = np.zeros(classes)
-        self._tied = np.zeros(classes)
+        # Of the powers 2 and 4 of the distances, about each rule's own mean: the differences
+        # between the folds' rules would hide a class that hardly varies.
+        self._within = np.zeros((2, classes))
 
-    def add(self, code: int, values: Floats, weights: Floats | float) -> None:
-        """Add rows of one class that one rule judged, so that equal rows have equal values."""
-        low = values.min()
-        high = values.max()
+    def add(self, code: int, values: Floats, distances: Floats, weights: Floats | float) -> None:
+        """Add rows of one class that one rule judged. ``distances`` are the values as lengths."""
         self.rows[code] += len(values)
-        self.lows[code] = min(self.lows[code], low)
-        self.highs[code] = max(self.highs[code], high)
+        self.lows[code] = min(self.lows[code], values.min())
+        self.highs[code] = max(self.highs[code], values.max())
 
         weighted = weights * values
         total = weights.sum() if isinstance(weights, np.ndarray) else weights * len(values)
         sums = total, weighted.sum(), weighted @ values, weighted @ values**2
         self._sums[:, code] += np.array(sums)
 
-        at_one_end = max(np.count_nonzero(values == low), np.count_nonzero(values == high))
-        self._compared[code] += len(values) - 1
-        self._tied[code] += at_one_end - 1
+        offsets = distances - distances[0]  # exactly 0 for a constant
+        offsets -= offsets.sum() / len(offsets)
+        squares = offsets * offsets
+        self._within[:, code] += np.array([squares.sum(), squares @ squares])
 
     @property
     def variances(self) -> Floats:
@@ -84,20 +84,23 @@ class Tails:
 
         With the deviation s, the distance d of the farthest row and the skewness g, it is::
 
-            max(clip((1 + 5.5 |g|) s,  1.5 d,  3 d),  3 span / j)
+            max(clip((1 + 5.5 |g|) s,  1.5 d,  3 d),  3 span / j,  min(span, 3 span / J))
 
-        ``span`` is the distance to the far side of the other classes, and j the number of rows
-        that make up the variance. Where those are few, as in a saturated or nearly constant
-        score, a class shows no scale of its own, and that of the other classes is taken.
+        ``span`` is the distance to the other classes, and j the number of rows that make up the
+        variance. Where those are few, as in a saturated or nearly constant score, a class shows no
+        scale of its own, and that of the other classes is taken. J is the least j of any class that
+        varies: rows that stray from one class, as mislabelled ones do, may stray from all.
         """
         skewed = (1 + _DEVIATIONS_PER_SKEWNESS * np.abs(skewness)) * deviations
         own = skewed.clip(_LIGHT_RECORD * farthest, _HEAVY_RECORD * farthest)
 
-        # j equal outliers among n rows have a skewness of about sqrt(n / j).
-        outliers = self.rows / np.maximum(skewness**2, 1)
-        untied = self.rows * (1 - ratio(self._tied, self._compared, 0.0))
-        j = np.minimum(outliers, untied).clip(1)
-        reach: Floats = np.maximum(own, _HEAVY_RECORD * span / j)
+        squares, fourths = self._within
+        kurtosis = ratio(self.rows * fourths, squares**2, np.inf)
+        # It is about n / j for j equal outliers among n rows, and 3 for a Gaussian.
+        j = np.maximum(self.rows / np.maximum(kurtosis - 2, 1), 1)
+        least = j.min(where=squares > 0, initial=np.inf)
+        spans = np.maximum(_HEAVY_RECORD / j, min(_HEAVY_RECORD / least, 1))
+        reach: Floats = np.maximum(own, spans * span)
         return reach
 
     def scatter(self, reach: Floats) -> Floats:

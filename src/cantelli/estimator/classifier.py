@@ -140,7 +140,7 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         weights = np.ones(len(folds)) if rows.weights is None else rows.weights
         values = judge(rows, folds, fitted)
         evidence = Evidence(
-            values, rows.codes, clusters.owners, weights, self.priors_, self.confidence, rng
+            values, rows.codes, folds, clusters.owners, weights, self.priors_, self.confidence, rng
         )
         if rate is not None:
             evidence = self._set_detector(rate, goal.quiet, evidence, folds, fitted)

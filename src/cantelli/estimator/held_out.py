@@ -55,6 +55,7 @@ class Evidence:
 
     values: Floats
     codes: Integers
+    folds: Integers
     groups: Integers
     weights: Floats
     priors: Floats
@@ -95,9 +96,12 @@ class Evidence:
     @cached_property
     def _ledger(self) -> Ledger:
         ledger = Ledger(self.codes, self.weights, Margins() if len(self.priors) == 2 else Heights())
-        for code in range(len(self.priors)):
-            own = np.flatnonzero(self.codes == code)
-            ledger.add(code, own, self.values[own], self.weights[own])
+        for fold in np.unique(self.folds):
+            held = np.flatnonzero(self.folds == fold)
+            codes = self.codes[held]
+            for code in np.unique(codes).tolist():
+                own = held[codes == code]
+                ledger.add(code, own, self.values[own], self.weights[own])
         return ledger
 
     @property
