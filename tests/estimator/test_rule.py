@@ -86,7 +86,7 @@ def test_units_order_and_constants_do_not_matter(counts, width, rng):
 def test_degenerate_features(shrinkage, objective, width, rng):
     y = np.arange(90) % 3
     noise = np.repeat(rng.normal(size=(90, width)), 2, axis=1)
-    model = ct.MinimaxClassifier(shrinkage=shrinkage, objective=objective)
+    model = ct.MinimaxClassifier(shrinkage=shrinkage, objective=objective, independent=True)
     X = np.column_stack([noise, y**2 / 10])
     assert model.fit(X, y).score(X, y) == 1
     with pytest.warns(UserWarning, match="always picks 0 over 1"):

@@ -1,5 +1,6 @@
 """Frames whose columns are of unusual types, or are listed in ``features``."""
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -60,3 +61,19 @@ def test_features_may_list_text():
 def test_features_may_list_some_of_the_columns():
     X = pd.DataFrame({"noise": NOISE, "copy": Y})
     assert ct.audit(X, Y, features=["noise"]).features == ("noise",)
+
+
+def test_a_gap_among_numeric_labels_is_no_class(rng):
+    frame = pl.DataFrame({"x": rng.normal(size=60), "kind": ["1", "2", "NA"] * 20})
+    with pytest.raises(ct.InputError, match="'NA' among numbers"):
+        ct.audit(frame.drop("kind"), frame["kind"])
+    with pytest.raises(ct.InputError, match="label is missing"):
+        ct.summarize(frame, "kind")
+
+
+@pytest.mark.parametrize(
+    ("lazy", "remedy"), [(dd.from_pandas, "compute"), (pl.LazyFrame, "collect")]
+)
+def test_a_lazy_frame_is_refused_with_its_remedy(lazy, remedy, rng):
+    with pytest.raises(ct.InputError, match=remedy):
+        ct.audit(lazy(pd.DataFrame({"x": rng.normal(size=60)})), np.arange(60) % 2)

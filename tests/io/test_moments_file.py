@@ -34,6 +34,12 @@ def test_version_1_is_read():
     assert classes["malignant"].covariance.tolist() == [[10, 1e-7], [1e-7, 0.1 + 0.2]]
 
 
+def test_a_class_of_one_subject_is_not_written(tmp_path):
+    classes = ct.ClassMoments([1, 2], [1, 1], counts=[60, 6], effective_counts=[10, 1])
+    with pytest.raises(ct.InputError, match="under 5 rows or subjects"):
+        ct.write_moments(classes, tmp_path / "site.json")
+
+
 def test_version_2_is_read():
     classes = ct.read_moments(VERSION_2)
     assert list(classes.sizes()) == [("benign", 300, 30), ("malignant", 100, 20)]
@@ -218,7 +224,9 @@ def test_one_class_without_a_count_serves_a_threshold_but_no_bound(tmp_path, cap
 def test_a_class_of_under_five_rows_is_written_only_if_asked(tmp_path):
     path = tmp_path / "m.json"
     small = ct.ClassMoments([0, 1], [1, 1], counts=[5, 4], labels=["well", "ill"])
-    with pytest.raises(ct.InputError, match=r"under 5 rows are in 'ill', so.*allow_small_classes"):
+    with pytest.raises(
+        ct.InputError, match=r"under 5 rows or subjects are in 'ill', so.*allow_small_classes"
+    ):
         ct.write_moments(small, path)
     assert not path.exists()
     ct.write_moments(small, path, allow_small_classes=True)

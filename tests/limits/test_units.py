@@ -28,6 +28,29 @@ def visits(rng, column=None, shuffle=False):
     return frame.iloc[order].reset_index(drop=True), y[order]
 
 
+def whole_visits(rng):
+    X, y = visits(rng, shuffle=True)
+    return X.round(), y
+
+
+def indexed_visits(rng):
+    """So noisy that only the index shows the patients."""
+    X, y = visits(rng, "patient_id", shuffle=True)
+    return X.set_index("patient_id") + 0.7 * rng.normal(size=(300, 40)), y
+
+
+def coded_visits(rng):
+    """The one column that tells the classes apart is a code, in an array."""
+    animals = rng.permutation(300) // 15
+    y = animals // 10
+    return np.column_stack([animals + 100 * y, rng.normal(size=300)]), y
+
+
+def recoded_label(rng):
+    y = rng.permutation(300) % 2
+    return np.column_stack([rng.normal(size=(300, 3)), 2 + 2 * y]), y
+
+
 def jittered(rng, jitter):
     originals = rng.permutation(400) // 10
     return rng.normal(size=(40, 50))[originals] + jitter * rng.normal(size=(400, 50)), originals % 2
@@ -38,6 +61,10 @@ NOISE = {
     "patient_id": lambda rng: visits(rng, "patient_id"),
     "unnamed visits": visits,
     "shuffled visits": lambda rng: visits(rng, shuffle=True),
+    "whole numbers": whole_visits,
+    "an index of patients": indexed_visits,
+    "codes": coded_visits,
+    "a recoded label": recoded_label,
     "jitter of 1e-15": lambda rng: jittered(rng, 1e-15),
     "jitter of 0.01": lambda rng: jittered(rng, 0.01),
     "AR(1)": lambda rng: (autoregressive(rng, 1000, 20, 0.99), np.arange(1000) // 500),
@@ -53,10 +80,49 @@ def test_noise_passes_no_gate(name, rng):
     assert not any(result.passes(0.5, rule.name) for rule in result.rules)
 
 
+def test_the_estimator_warns_that_it_ignores_a_copy_of_the_label(rng):
+    X, y = recoded_label(rng)
+    with pytest.warns(UserWarning, match="label in another coding: 'x3'"):
+        assert ct.MinimaxClassifier().fit(X, y).coef_[0, 3] == 0
+    assert ct.MinimaxClassifier(independent=True).fit(X, y).score(X, y) == 1
+
+
+@pytest.mark.filterwarnings("ignore:Ignored as the label")
 @pytest.mark.parametrize("name", NOISE)
 def test_the_estimator_promises_nothing_on_noise(name, rng):
     model = ct.MinimaxClassifier().fit(*NOISE[name](rng))
     assert model.notes_ and model.worst_case_limit_ >= 0.5
+
+
+@pytest.mark.parametrize(("rows", "rho"), [(1000, 0.99), (1000, 0.95), (100, 0.85)])
+def test_the_held_out_limit_covers_a_slow_series(rows, rho, rng):
+    y = 2 * np.arange(rows) // rows
+    for _ in range(10):
+        result = ct.audit(autoregressive(rng, rows, 20, rho), y)
+        assert min(rule.held_out.limit for rule in result.rules) >= 0.5
+
+
+def test_an_index_of_subjects_counts_as_their_column_does(rng):
+    X, y = indexed_visits(rng)
+    with pytest.warns(UserWarning, match="patient_id|independent ones"):
+        summary = ct.summarize(X.assign(y=y), "y")
+    assert summary.effective_counts.tolist() == [15, 15]
+    with pytest.raises(ct.InputError, match="30 groups"):
+        ct.order_statistic_threshold(X["x0"], 0.01)
+    assert "30 groups" in ct.audit_scores(X["x0"], y, positive=1, threshold=0).notes[0]
+    assert not ct.audit(X, y, independent=True).notes
+
+
+def test_a_column_of_names_becomes_no_feature(rng):
+    names = np.repeat([f"Ann {letter}" for letter in "ABCDEFGHIJKLMNOPQRST"], 10)
+    X = pd.DataFrame({"name": names, "x": rng.normal(size=200)})
+    assert ct.audit(X, rng.integers(2, size=200)).features == ("x",)
+
+
+def test_pasted_scores_are_found_though_they_are_rounded(rng):
+    for _ in range(20):
+        with pytest.raises(ct.InputError, match="Copied rows"):
+            ct.order_statistic_threshold(np.tile(rng.normal(size=20).round(1), 5), 0.05)
 
 
 @pytest.mark.parametrize("name", ["unnamed visits", "jitter of 0.01", "AR(1)"])

@@ -1,6 +1,6 @@
 """Arrays and data frames as a table."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +14,7 @@ from cantelli.model.checked import as_rows
 from cantelli.model.errors import InputError
 from cantelli.model.labels import encode
 from cantelli.model.names import as_names, column_names
+from cantelli.model.subjects import index_groups
 from cantelli.model.table import Block
 
 
@@ -27,12 +28,31 @@ def labelled_table(
 ) -> InputTable:
     """X's columns are treated as a file's. Numbers that ``features`` names go as they are."""
     refuse_contradiction(groups, independent=independent)
+    for method in "compute", "collect":  # Dask's and Polars'
+        if hasattr(type(X), method):
+            raise InputError(f"X is lazy, and an audit needs its rows. Pass X.{method}().")
+    notes: list[str] = []
+    if groups is None and not independent:
+        groups = index_groups(X, notes)
+    table = _table(X, y, groups, features, independent=independent)
+    return replace(table, notes=(*table.notes, *notes), grouping=(*table.grouping, *notes))
+
+
+def _table(
+    X: Any,
+    y: ArrayLike,
+    groups: ArrayLike | None,
+    features: Iterable[str] | None,
+    *,
+    independent: bool,
+) -> InputTable:
     if np.iterable(features) and not isinstance(features, str):
         features = list(features)
     chosen = _chosen_columns(X, features)
     rows = as_rows(X, gaps=True) if chosen is None else X
     labels, codes = encode(y, len(rows), "y")
     require_labels(labels, np.bincount(codes))
+    _refuse_missing_label(labels)
     name = getattr(y, "name", None)
     if name in (column_names(X) or ()) and np.array_equal(X[name], y):
         raise InputError(f"X still holds the labels, in column {name!r}. Drop it from X.")
@@ -46,6 +66,18 @@ def labelled_table(
         return array_table(whole, labels, independent=independent)
     names = as_names(features, rows.shape[1], "features")
     return InputTable(whole, names, labels, independent=independent)
+
+
+def _refuse_missing_label(labels: tuple[Hashable, ...]) -> None:
+    """Polars reads a column of numbers and NA as text."""
+    if isinstance(labels[0], str) and any(label[:1].isdigit() for label in map(str, labels)):
+        from cantelli.io.labels import missing_among_numbers  # pandas is slow to load
+
+        for place in missing_among_numbers(list(map(str, labels))):
+            raise InputError(
+                f"y has {labels[place]!r} among numbers, so those labels are missing. Drop those "
+                "rows or, if they are a class, give it a number."
+            )
 
 
 def _chosen_columns(X: Any, features: Iterable[str] | None) -> list[str] | None:

@@ -18,6 +18,7 @@ from cantelli.model.arrays import Floats
 from cantelli.model.checked import as_floats
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.labels import Priors, positive_index, require_two
+from cantelli.model.subjects import index_groups
 from cantelli.model.table import Table
 from cantelli.proofs.shape_claim import Shape, check_shape
 
@@ -68,6 +69,8 @@ def audit_scores(
             f"scores must hold one number a row; got shape {values.shape}. "
             "Of predict_proba, pass the positive class's column."
         )
+    if groups is None and not independent:
+        groups = index_groups(scores, [])
     table = labelled_table(values, y, groups, ["score"], independent=independent)
     return audit_score_table(table, Cut(positive, threshold, order, shape), priors, confidence, rng)
 

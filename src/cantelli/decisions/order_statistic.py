@@ -18,6 +18,7 @@ from cantelli.model.arrays import Floats, Integers
 from cantelli.model.checked import as_floats, as_rate
 from cantelli.model.errors import InputError
 from cantelli.model.labels import encode
+from cantelli.model.subjects import index_groups
 from cantelli.model.table import Keys
 
 
@@ -64,6 +65,8 @@ def order_statistic_threshold(
     shortage = f"a rate of {rate:g} at confidence {confidence:g} needs {needed} scores"
     if len(values) < needed:
         raise InputError(f"{shortage}; got {len(values)}.")
+    if groups is None and not independent:
+        groups = index_groups(scores, [])
     keys = None if groups is None else encode(groups, len(values), "groups")[1]
     codes = np.zeros(len(values), np.intp)
     size, _, notes = effective_sizes(values, codes, keys, rate, confidence, independent=independent)

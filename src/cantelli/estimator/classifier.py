@@ -17,7 +17,7 @@ from cantelli.audits.folds import FOLDS
 from cantelli.audits.units import TREATMENT
 from cantelli.estimator.duels import Duels, Goal, fit_duels, pairs_of, vote
 from cantelli.estimator.held_out import Evidence, Limits, judge
-from cantelli.estimator.training import NEVER_OUT, Rows, deal, trainings, without_subjects
+from cantelli.estimator.training import NEVER_OUT, Rows, deal, trainings, without_leaks
 from cantelli.limits.binomial import check_confidence
 from cantelli.limits.units.clusters import clusters_of
 from cantelli.model.arrays import Flags, Floats, Integers
@@ -26,6 +26,7 @@ from cantelli.model.drift import half_space_margin
 from cantelli.model.errors import InputError
 from cantelli.model.labels import encode, positive_index, require_classes
 from cantelli.model.names import column_names
+from cantelli.model.subjects import index_groups
 from cantelli.model.tally import named_features
 from cantelli.rules.hyperplane import checked_goal
 
@@ -53,8 +54,9 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     class_weight : mapping by label, or "balanced", optional
         What an error in each class costs. "largest" is balanced as it is.
     independent : bool
-        Assert that every row is a draw of its own. By default, rows are kept together where a
-        column names their subject, where they are copies, or where their order shows runs.
+        Assert that every row is a draw of its own, and use every column. By default, rows are kept
+        together where a column names their subject, where they are copies, or where their order
+        shows runs; and columns of subjects or copies of the label are ignored.
     confidence : float
         The level of the limits.
     random_state : int, RandomState or None
@@ -74,7 +76,7 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         The classes' shares of all the weight, by which their errors are totalled.
     positive_ : label, or None without ``false_alarm_rate``
     notes_ : tuple of str
-        Which rows were kept together, and which columns were ignored as identifiers of subjects.
+        Which rows were kept together, and which columns were ignored.
 
     Examples
     --------
@@ -121,6 +123,9 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         rate = checked_goal(self.objective, self.false_alarm_rate, self.positive)
         shrinkage = self._intensity()
         check_confidence(self.confidence)
+        notes: list[str] = []
+        if groups is None and not self.independent:
+            groups = index_groups(X, notes)
         with _as_input_error():
             rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
             rows, shares, keys = self._read(X, y, sample_weight, groups)
@@ -128,9 +133,8 @@ class MinimaxClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         goal, self.priors_ = self._goal(rate, costs, shares), costs * shares / (costs @ shares)
 
         with named_features(column_names(X)):
-            notes: list[str] = []
             if not self.independent:
-                rows, keys = without_subjects(rows, column_names(X), keys, notes)
+                rows, keys = without_leaks(rows, column_names(X), keys, notes)
             clusters = clusters_of(rows.X, rows.codes, keys, independent=self.independent)
             folds = deal(rows, clusters, rng)
             used = np.flatnonzero(np.bincount(folds)[:FOLDS]).tolist()

@@ -1,5 +1,6 @@
 """Shrunk moments of all the rows, and of the rows outside each fold."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from operator import add
@@ -8,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from cantelli.audits.folds import FOLDS, assign_folds
-from cantelli.io.roles import SUBJECTS, Candidates, find_roles
+from cantelli.io.arrays import array_names
+from cantelli.io.roles import RECODED, SUBJECTS, Candidates, find_roles
 from cantelli.limits.units.clusters import Clusters
 from cantelli.model.arrays import Floats, Integers
 from cantelli.model.errors import InputError, quoted
-from cantelli.model.subjects import names_subjects
 from cantelli.model.tally import Tally, tally_classes
 from cantelli.rules.noise import mean_noise
 from cantelli.rules.shrinkage import Shrunk, shrunk
@@ -67,24 +68,33 @@ class Training(NamedTuple):
         return normals * self.axes if self.axes.ndim == 1 else normals @ self.axes.T
 
 
-def without_subjects(
+def without_leaks(
     rows: Rows, names: Sequence[str] | None, groups: Integers | None, notes: list[str]
 ) -> tuple[Rows, Integers | None]:
-    """Blank the columns that name subjects. The coarsest groups the rows, unless ``groups`` do."""
-    named = {column: name for column, name in enumerate(names or ()) if names_subjects(name)}
-    candidates = Candidates(lambda: [(rows.X, rows.codes)], named)
+    """Blank the columns that name subjects or restate the label, as an audit leaves them out.
+
+    The coarsest column of subjects groups the rows, unless ``groups`` do.
+    """
+    names = names or array_names(rows.X.shape[1])
+    candidates = Candidates(lambda: [(rows.X, rows.codes)], dict(enumerate(names)))
     counts = np.bincount(rows.codes)
-    roles = find_roles(candidates, (), counts, grouped=False, independent=True, is_file=False)
-    columns = roles.subjects
-    if not columns:
+    grouped = groups is not None
+    roles = find_roles(candidates, (), counts, grouped=grouped, independent=True, is_file=False)
+    # With nothing else to go by, a copy of the label is what the caller means to fit.
+    recoded = roles.recoded if len(roles.recoded) < len(names) else []
+    if not roles.subjects and not recoded:
         return rows, groups
-    notes.append(f"Ignored as {SUBJECTS}: {quoted(named[column] for column in columns)}.")
-    levels = [np.unique_inverse(rows.X[:, column]).inverse_indices for column in columns]
-    coarsest = min(levels, key=np.max)
-    if groups is None and coarsest.max() + 1 < len(coarsest):
-        groups = coarsest
+    for reason, columns in (SUBJECTS, roles.subjects), (RECODED, recoded):
+        if columns:
+            notes.append(f"Ignored as {reason}: {quoted(names[column] for column in columns)}.")
+    if recoded:  # the model is then much less accurate than its caller expects
+        warnings.warn(f"{notes[-1]} To use every column, pass independent=True.", stacklevel=3)
+    if roles.subjects and not grouped:
+        levels = [np.unique_inverse(rows.X[:, column]).inverse_indices for column in roles.subjects]
+        coarsest = min(levels, key=np.max)
+        groups = coarsest if coarsest.max() + 1 < len(coarsest) else None
     blanked = rows.X.copy()
-    blanked[:, columns] = 0.0
+    blanked[:, roles.subjects + recoded] = 0.0
     return rows._replace(X=blanked), groups
 
 

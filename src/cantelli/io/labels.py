@@ -42,6 +42,16 @@ def require_few_classes(labels: list[Any], rows: int, name: str) -> None:
         )
 
 
+def missing_among_numbers(labels: list[str]) -> list[int]:
+    """Among numbers, or TRUE and FALSE, a marker such as NA is a missing label. Give its places."""
+    kinds = kinds_of(labels)
+    others = kinds[kinds != Kind.MISSING]
+    if not len(others) or not np.isin(others, (Kind.NUMBER, Kind.FLAG)).all():
+        return []
+    places: list[int] = np.flatnonzero(kinds == Kind.MISSING).tolist()
+    return places
+
+
 def _is_subtotal(label: str, count: int, rows: int) -> bool:
     """A "total" may be a class beside "partial", but not on a few rows of many."""
     return label in ("subtotal", "sub-total") or (label == "total" and count < min(5, rows / 5))
@@ -109,14 +119,9 @@ class Labels(Spellings):
             raise InputError(
                 f"{self._origin.at(self._last_line)} holds the totals of the rows above. Remove it."
             )
-        self._require_no_gaps()
 
-    def _require_no_gaps(self) -> None:
-        """Among numbers, or TRUE and FALSE, a marker such as NA is a missing label."""
-        kinds = kinds_of(self.numbers)
-        gaps = np.flatnonzero(kinds == Kind.MISSING)
-        others = np.delete(kinds, gaps)
-        if len(gaps) and len(others) and np.isin(others, (Kind.NUMBER, Kind.FLAG)).all():
+    def require_no_gaps(self) -> None:
+        if gaps := missing_among_numbers(list(self.numbers)):
             place = self._origin.at(self._first_lines[gaps[0]])
             marker = list(self.numbers)[gaps[0]]
             rows = counted(int(np.take(self.counts, gaps).sum()), "row")

@@ -82,19 +82,19 @@ def write_moments(
             raise InputError(f"a moments file can't hold the feature name {feature!r}. Use text.")
     if not allow_small_classes and (small := small_classes(classes)):
         raise InputError(
-            f"under {MIN_SHARED_ROWS} rows are in {quoted(small)}, so the file could give them "
-            "away. Remove those rows, or join them to another class. If the file will stay "
-            "private, give --allow-small-classes, or allow_small_classes=True in Python."
+            f"under {MIN_SHARED_ROWS} rows or subjects are in {quoted(small)}, so the file could "
+            "give them away. Remove those rows, or join them to another class. If the file will "
+            "stay private, give --allow-small-classes, or allow_small_classes=True in Python."
         )
     require_replaceable(path)
     write_atomically(path, _encoded(classes))
 
 
 def small_classes(classes: ClassMoments) -> list[Hashable]:
-    """The labels of the classes that have too few rows to share."""
-    if classes.counts is None:
+    """The labels of the classes that have too few rows, or subjects, to share."""
+    if classes.effective_counts is None:
         return []
-    return list(compress(classes.labels, classes.counts < MIN_SHARED_ROWS))
+    return list(compress(classes.labels, classes.effective_counts < MIN_SHARED_ROWS))
 
 
 def require_replaceable(path: PathLike) -> None:

@@ -133,6 +133,7 @@ class Scan:
             raise contents.stray_error(faulty[0])
         if self._source.origin.is_file:
             labels.require_data(contents.stats)
+        labels.require_no_gaps()
         return contents, labels, result
 
     def _preview(self) -> None:

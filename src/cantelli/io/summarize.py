@@ -24,6 +24,7 @@ from cantelli.io.sources import source_of
 from cantelli.io.spelling import key
 from cantelli.model.class_moments import ClassMoments
 from cantelli.model.errors import InputError, quoted
+from cantelli.model.subjects import subject_levels
 
 
 def summarize(
@@ -194,7 +195,8 @@ def _opened(part: Any, name: str, request: Request) -> Iterator[Source]:
     if is_frame(part):
         if not len(part):  # and perhaps no columns either
             raise NoRowsError
-        yield Frame(part, name)
+        indexed = [level for level in subject_levels(part) if level not in part.columns]
+        yield Frame(part.reset_index(indexed) if indexed else part, name)
     elif isinstance(part, Fragment):
         with open_file(part.path) as (file, _):
             yield FragmentSource(file, part)

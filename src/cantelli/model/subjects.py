@@ -1,6 +1,7 @@
 """Which column names stand for subjects: the people or animals that several rows may share."""
 
 import re
+from typing import Any
 
 # Alone, these name a subject.
 _NOUNS = (
@@ -13,7 +14,7 @@ _OTHER_NOUNS = (
     "|author|writer|account|animal|mouse|rat"
 )
 _SUFFIXES = "id|identifier|uuid|number|num|nbr|no|nr|code|key|name"
-_NOUN = re.compile(_NOUNS)
+_NOUN = re.compile(rf"{_NOUNS}|(?:full|first|last|sur)? ?name")
 _CODE = re.compile(
     r"(?!child ?n(?:um|o|r))"  # a child's number is its birth order
     rf"(?:.* )?(?:{_NOUNS}|{_OTHER_NOUNS}) ?(?:{_SUFFIXES})"
@@ -38,6 +39,29 @@ def names_subjects(name: str) -> bool:
 def names_subject_codes(name: str) -> bool:
     """Whether the name leaves no doubt, as ``patient_id`` does. ``patient`` may be a flag."""
     return bool(_CODE.fullmatch(_words(name)))
+
+
+def subject_levels(data: Any) -> list[str]:
+    """The names of those levels of a pandas index that name subjects."""
+    names = getattr(getattr(data, "index", None), "names", ())
+    return [name for name in names if isinstance(name, str) and names_subjects(name)]
+
+
+def index_groups(data: Any, notes: list[str]) -> Any:
+    """A code for each row, from the coarsest of the `subject_levels`; or None if none repeats."""
+    codes = {
+        name: data.index.get_level_values(name).factorize()[0] for name in subject_levels(data)
+    }
+    if not codes or not len(data):
+        return None
+    name = min(codes, key=lambda each: codes[each].max())
+    if codes[name].max() + 1 == len(data):
+        return None
+    notes.append(
+        f"Rows are grouped by the index {name!r}, which names subjects. If every row is a draw of "
+        "its own, pass independent=True."
+    )
+    return codes[name]
 
 
 def _words(name: str) -> str:

@@ -112,7 +112,7 @@ def whiten_padded(correlation: Floats, deviations: Floats, padding: float) -> Wh
     pivots = deviations.nonzero()[0]
     has_constants = len(pivots) < len(deviations)
     matrix = correlation[np.ix_(pivots, pivots)] if has_constants else correlation
-    norm = lapack.dlange("1", matrix.T)  # type: ignore[call-arg]  # the stub lacks an argument
+    norm = lapack.dlange("1", matrix.T)
     if needs_padding(norm, padding):
         matrix = matrix.copy()
         matrix.flat[:: len(pivots) + 1] += padding

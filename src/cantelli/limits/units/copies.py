@@ -9,8 +9,8 @@ from cantelli.limits.units.chance import Chance, rounded, sampled
 from cantelli.model.arrays import Flags, Floats, Integers
 from cantelli.model.table import Block, Keys, Table, joined, read
 
-# The counts of so many distinct rows share no factor by chance.
-_PATTERNS = 20
+# The counts of so many distinct rows share no factor by chance, but once in 1,000 times.
+_PATTERNS = 10
 # Repeats are copies where there are so many times more than chance gives.
 _EXCESS = 3
 

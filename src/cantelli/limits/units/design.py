@@ -19,6 +19,9 @@ from scipy.special import ndtri, owens_t, stdtrit
 from cantelli.limits.binomial import clopper_pearson
 from cantelli.model.arrays import Floats, Integers
 
+# So few units show too little of rho, which is then taken as 1.
+FEWEST_UNITS = 5
+
 
 @dataclass(frozen=True, eq=False)
 class Design:
@@ -160,7 +163,9 @@ class Design:
     def _bounded(self, spread: float, if_independent: float, code: int) -> float:
         """Their ratio, between 1 and m."""
         most = float(self.rows[code] / self.sizes[code])
-        return most if spread >= most * if_independent else max(spread / if_independent, 1.0)
+        if spread >= most * if_independent or self.owners.max() < FEWEST_UNITS:
+            return most
+        return max(spread / if_independent, 1.0)
 
     def _tail_effect(self, events: float, effect: float, code: int, confidence: float) -> float:
         """The design effect of lying in a tail, if the value's normal scores are jointly Gaussian.

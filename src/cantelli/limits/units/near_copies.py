@@ -38,6 +38,8 @@ _LEVEL, _BY_CHANCE, _PROBES = 1e-4, 0.05, 32
 _RESOLUTION = 1e-6
 # Distances are taken in at most so many columns, each with at least so many distinct values.
 _COLUMNS, _FINE = 32, 20
+# Together, so many coarser columns will do, if no value fills more than this share of any.
+_MANY_COARSE, _COMMONEST = 16, 0.6
 # Kurtosis over (skewness^2 + 1) is 1 for a variable of two values, and 1.8 for a uniform one.
 _TWO_VALUED = 1.3
 # The columns and their scales are judged on about so many rows.
@@ -46,10 +48,15 @@ _BATCH_CELLS = 2**20
 
 
 def fine_columns(rows: Floats) -> Integers:
-    """The columns to measure in. Equal levels of a coarse one would pass for closeness."""
+    """The columns to measure in. Equal levels of a few coarse ones would pass for closeness."""
     ordered = np.sort(rows[:: len(rows) // _INSPECTED + 1].T)
     distinct = 1 + np.count_nonzero(ordered[:, 1:] > ordered[:, :-1], axis=1)
-    fine = np.flatnonzero(distinct >= _FINE)
+    lag = int(_COMMONEST * ordered.shape[1])
+    is_spread = (ordered[:, lag:] > ordered[:, : ordered.shape[1] - lag]).all(axis=1)
+    usable = distinct >= _FINE
+    if np.count_nonzero(usable) < _MANY_COARSE <= np.count_nonzero(is_spread & (distinct > 2)):
+        usable |= is_spread & (distinct > 2)
+    fine = np.flatnonzero(usable)
     return fine[:: max(math.ceil(len(fine) / _COLUMNS), 1)]
 
 

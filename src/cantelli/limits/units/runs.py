@@ -23,7 +23,7 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 from scipy.special import ndtri
 
-from cantelli.limits.units.design import midranks
+from cantelli.limits.units.design import FEWEST_UNITS, midranks
 from cantelli.model.arrays import Flags, Floats, Integers
 
 # The share of independent samples that the sum of all products may flag, and so may all the rest.
@@ -38,6 +38,9 @@ _TREND_DEGREE = 3
 _FEWEST_ROWS = 12
 # The choices, from the most. Each is a multiple of the five folds.
 _BLOCKS = (20, 10)
+# If the typical feature has this autocorrelation, and leaves a class worth fewer rows than this,
+# a rule learns each of ten blocks from its neighbours. The rows are then cut into `FEWEST_UNITS`.
+_SLOW_AUTOCORRELATION, _SLOW_SIZE = 0.55, 40
 # Blocks are long enough if no feature has a larger share of its variance between them.
 _MOST_BETWEEN = 0.15
 # The test reads about so many cells and at most so many columns, in windows of consecutive rows.
@@ -86,8 +89,25 @@ def blocks_needed(rows: Floats, codes: Integers) -> int:
     ties = [_drop_sort_keys(own) for own in ranks]
     if not ranks or not _is_dependent(ranks, ties):
         return 0
+    if _varies_slowly(ranks):
+        return FEWEST_UNITS
     long_enough = (each for each in _BLOCKS if _between_blocks(ranks, each)[0] <= _MOST_BETWEEN)
     return next(long_enough, _BLOCKS[-1])
+
+
+def _varies_slowly(ranks: list[Floats]) -> bool:
+    """Judge each class and feature as an AR(1), whose n rows are worth ``n (1 - r) / (1 + r)``.
+
+    Von Neumann's ratio of squared successive differences to squares estimates ``2 (1 - r)``.
+    """
+    slow = []
+    for own in ranks:
+        varying = own[own.any(axis=1)]
+        steps = np.diff(varying)
+        r = 1 - np.vecdot(steps, steps) / np.vecdot(varying, varying) / 2
+        sizes = own.shape[1] * (1 - r) / (1 + r)
+        slow.append((r > _SLOW_AUTOCORRELATION) & (sizes < _SLOW_SIZE))
+    return bool(np.concatenate(slow).mean() >= 0.5)
 
 
 def _drop_sort_keys(ranks: Floats) -> Integers:
