@@ -114,10 +114,17 @@ def threshold_beside_floor(rng, d, then):
     )
 
 
+@topic.race(
+    "`order_statistic_threshold`, independent",
+    Floor("one sort"),
+    [1000, 1_000_000],
+    independent=True,
+)
 @topic.race("`order_statistic_threshold`", Floor("one sort"), [1000, 1_000_000])
-def order_statistic_beside_a_sort(rng, rows):
+def order_statistic_beside_a_sort(rng, rows, independent=False):
     scores = inputs.skewed_sample(rng, rows)
-    return partial(ct.order_statistic_threshold, scores, RATE), partial(np.sort, scores)
+    ours = partial(ct.order_statistic_threshold, scores, RATE, independent=independent)
+    return ours, partial(np.sort, scores)
 
 
 @topic.race("`drift_tolerance` of QDA", SEARCH, [(2, 5), (2, 100)], build=ct.rules.qda)

@@ -119,6 +119,13 @@ def test_a_column_of_names_becomes_no_feature(rng):
     assert ct.audit(X, rng.integers(2, size=200)).features == ("x",)
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_chance_ties_among_many_scores_are_no_copies(dtype, rng):
+    scores = rng.normal(size=(150_000, 1)).astype(dtype).astype(float)
+    assert len(np.unique(scores.astype(np.float32))) < len(scores)
+    assert not clusters_of(scores, np.zeros(len(scores), np.intp), None).findings
+
+
 def test_pasted_scores_are_found_though_they_are_rounded(rng):
     for _ in range(20):
         with pytest.raises(ct.InputError, match="Copied rows"):

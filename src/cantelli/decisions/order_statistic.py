@@ -86,10 +86,12 @@ def effective_sizes(
     independent: bool,
 ) -> EffectiveSizes:
     """``codes`` tell apart the classes that were pooled, whose order shows no dependence."""
+    rows = len(scores)
+    if independent and groups is None:
+        return EffectiveSizes(rows, rows, ())
     finite = np.where(np.isinf(scores), np.nan, scores)
     clusters = clusters_of(finite[:, None], codes, groups, independent=independent)
     notes = clusters.notes("The thresholds allow for how alike the rows that belong together are.")
-    rows = len(scores)
     if not notes:
         return EffectiveSizes(rows, rows, ())
     design = Design.of_rows(np.zeros_like(codes), clusters.owners)

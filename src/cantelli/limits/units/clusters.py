@@ -16,6 +16,9 @@ from cantelli.model.errors import InputError
 from cantelli.model.table import ArrayTable, Block, Keys, Table, read
 
 OVERRIDE = "--independent (independent=True) takes each row as a draw of its own."
+# Rounding alone ties about half this share of a million float32 scores. So few copies would hardly
+# move a limit, and only a user's model could learn them by heart from one column.
+_TIES_OF_ONE_COLUMN = 0.02
 
 
 class Clusters(NamedTuple):
@@ -80,7 +83,8 @@ def find_clusters(table: Table, seen: Table | None = None) -> Clusters:
         owners = np.argsort(np.argsort(firsts))[places]
     groups = 0 if keys is None else _count(owners)
 
-    copies = find_copies(seen or table, prints)
+    is_one_score = seen is None and len(table.features) == 1
+    copies = find_copies(seen or table, prints, _TIES_OF_ONE_COLUMN if is_one_score else 0.0)
     owners = distinct = _joined(owners, copies)
     is_short = _count(owners) <= near_copies.MOST_SEARCHED
     firsts = _first_rows(owners, codes)

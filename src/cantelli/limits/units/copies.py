@@ -40,9 +40,12 @@ def _multipliers(width: int) -> Keys:
     return scrambled(np.arange(1, width + 1, dtype=np.uint64)) | np.uint64(1)
 
 
-def find_copies(table: Table, prints: Keys) -> Integers:
-    """Two rows of indices: each copy, under its original. ``prints`` are the rows' fingerprints."""
-    if np.diff(np.sort(prints)).all():
+def find_copies(table: Table, prints: Keys, tolerated: float = 0.0) -> Integers:
+    """Two rows of indices: each copy, under its original. ``prints`` are the rows' fingerprints.
+
+    None is sought unless more than the ``tolerated`` share of the rows repeat.
+    """
+    if np.count_nonzero(np.diff(np.sort(prints)) == 0) <= tolerated * len(prints):
         return np.empty((2, 0), np.intp)
     _, firsts, patterns, times = np.unique_all(prints)
     rng = np.random.default_rng(0)
