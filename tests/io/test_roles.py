@@ -245,3 +245,20 @@ def test_memory_does_not_grow_with_the_subjects(saved, monkeypatch):
             tracemalloc.stop()
             assert len(set(whole(table).groups)) == rows // 2
     assert peaks[1] < peaks[0] + 8 * 30_000
+
+
+@pytest.mark.parametrize("column", ["patient_id", "chart"])
+def test_a_level_of_one_subject_is_never_named(column, tmp_path, rng):
+    patients = np.arange(200) // 10
+    jobs = np.where(patients == 7, "astronaut", np.take(["baker", "clerk"], patients % 2))
+    jobs = np.where(np.arange(200) == 70, "Astronaut", jobs)
+    X = pd.DataFrame({column: patients, "job": jobs, "x": rng.normal(size=200)})
+    y = rng.integers(2, size=200)
+    X.assign(y=y).to_csv(tmp_path / "visits.csv", index=False)
+    is_named = column == "patient_id"
+
+    result = ct.audit(X, y) if is_named else ct.audit(X.drop(columns=column), y, groups=patients)
+    with open_table(tmp_path / "visits.csv", "y", group=None if is_named else column) as table:
+        for each in result, table:
+            assert each.features == ("x", "job=baker", "job=clerk", "job=(rare)")
+            assert "stronaut" not in " ".join(each.notes)

@@ -15,10 +15,11 @@ from cantelli.io.spelling import fold
 from cantelli.model.arrays import Flags, Floats, Integers
 from cantelli.model.errors import InputError, quoted
 from cantelli.model.names import as_names
+from cantelli.model.table import Keys
 
 MOST_CHOSEN_LEVELS = 1000
 _ROWS_A_LEVEL, _ROWS_A_CHOSEN_LEVEL = 5, 2
-# A level in fewer rows could point to a person, and no rule can learn from it.
+# A level in fewer rows, or of one subject, could point to a person, and no rule can learn from it.
 _LEAST_NAMED_ROWS = 5
 _SENTENCE = 3  # words: a column whose levels are mostly rare sentences is free text
 
@@ -35,6 +36,24 @@ class Encoding(NamedTuple):
 
     place: int
     features: Integers
+
+
+class Holders(NamedTuple):
+    """For each spelling in a text column, the least and the greatest key of a group that has it."""
+
+    least: Keys
+    greatest: Keys
+
+    @classmethod
+    def blank(cls, size: int) -> Holders:
+        return cls(np.full(size, np.iinfo(np.uint64).max, np.uint64), np.zeros(size, np.uint64))
+
+    def of_one_group(self, levels: Integers) -> Flags:
+        """Whether only one group has each level. ``levels`` has the level of each spelling."""
+        least, greatest = Holders.blank(int(levels.max()) + 1)
+        np.minimum.at(least, levels, self.least)
+        np.maximum.at(greatest, levels, self.greatest)
+        return np.asarray(least == greatest)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +104,11 @@ def quantities(contents: Contents, columns: Iterable[int]) -> list[int]:
 
 
 def lay_out(
-    contents: Contents, subjects: Collection[int], recoded: Collection[int], notes: list[str]
+    contents: Contents,
+    subjects: Collection[int],
+    recoded: Collection[int],
+    holders: dict[int, Holders],
+    notes: list[str],
 ) -> Layout:
     """Numbers stay, and text with few levels is one-hot encoded.
 
@@ -122,7 +145,11 @@ def lay_out(
         leave_out(constant, "constant")
 
     text = [column for column in contents.text if column in kept]
-    levels = {column: found for column in text if (found := levels_of(contents, column, notes))}
+    levels = {
+        column: found
+        for column in text
+        if (found := levels_of(contents, column, notes, holders.get(column)))
+    }
     prose = [column for column in text if column not in levels]
     if faulty := quantities(contents, prose):
         raise contents.stray_error(faulty[0])
@@ -132,7 +159,8 @@ def lay_out(
         raise InputError(f"{listed(prose)} can't be a feature: it is {reason}.")
     leave_out(prose, reason, origin.advice(f" --features takes up to {MOST_CHOSEN_LEVELS:,}."))
     single = [column for column, (values, _) in levels.items() if len(values) == 1]
-    leave_out(single, f"constant but for under {_LEAST_NAMED_ROWS} rows")
+    or_personal = ", or for levels of one subject" if holders else ""
+    leave_out(single, f"constant but for under {_LEAST_NAMED_ROWS} rows{or_personal}")
 
     if not contents.chosen:
         counting = np.compress(stats.counting(), contents.numeric).tolist()
@@ -166,7 +194,7 @@ def _layout(
 
 
 def levels_of(
-    contents: Contents, column: int, notes: list[str]
+    contents: Contents, column: int, notes: list[str], holders: Holders | None = None
 ) -> tuple[list[Any], Integers] | None:
     """The levels and each spelling's index, if a few levels recur. An empty cell is a level."""
     if (spellings := contents.levels.get(column)) is None:
@@ -185,6 +213,10 @@ def levels_of(
     remarks = sum(len(str(values[each]).split()) >= _SENTENCE for each in np.flatnonzero(rare))
     if not contents.chosen and 2 * remarks > len(values):
         return None
+    which = f"in under {_LEAST_NAMED_ROWS} rows"
+    if holders is not None:
+        rare |= holders.of_one_group(indices)
+        which += ", or of one subject,"
 
     values, places, remedy = _without_rare_names(values, sizes, rare, chosen=contents.chosen)
     if len(values) < 2:
@@ -193,7 +225,7 @@ def levels_of(
     named = ~rare[indices]
     fold([*compress(spellings.numbers, named)], compress(spellings.counts, named), name, notes)
     if rare.any():
-        notes.append(f"In {name!r}, levels in under {_LEAST_NAMED_ROWS} rows were {remedy}.")
+        notes.append(f"In {name!r}, levels {which} were {remedy}.")
     return values, places[indices]
 
 

@@ -113,12 +113,16 @@ def frame_table(
     scan = Scan(Frame(X, "X"), request, codes)
     contents, _, (values, spellings) = scan.run(store)
 
+    def grouped_text(place: int | None) -> list[tuple[NDArray[np.int16], Any]]:
+        return [(spellings, groups if place is None else keys_of(values[:, place], 0))]
+
     notes: list[str] = []
     sizes = np.bincount(codes)
     layout = plan(
         contents,
         scan.codes,
         lambda: [(values, codes)],
+        grouped_text,
         labels,
         sizes,
         notes,

@@ -1,21 +1,30 @@
 """From the scan of a file or frame to its features and its groups."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
 
 from cantelli.io.codes import Codes
 from cantelli.io.contents import Contents
-from cantelli.io.features import Layout, lay_out
+from cantelli.io.features import Holders, Layout, lay_out
 from cantelli.io.level_counts import Passes
 from cantelli.io.roles import Candidates, find_roles
 from cantelli.model.arrays import Integers
 from cantelli.model.subjects import names_subjects
+from cantelli.model.table import Keys
+
+# One pass over the text columns' spellings and the rows' groups. It is given the place among the
+# values of the column that groups the rows, or None if the user has given the groups.
+type GroupedText = Callable[[int | None], Iterable[tuple[NDArray[np.int16], Keys]]]
 
 
 def plan(
     contents: Contents,
     codes: Codes,
     passes: Passes,
+    grouped_text: GroupedText,
     labels: Sequence[Hashable],
     class_sizes: Integers,
     notes: list[str],
@@ -35,9 +44,24 @@ def plan(
     )
     subjects = [columns[place] for place in roles.subjects]
     recoded = [columns[place] for place in roles.recoded]
-    layout = lay_out(contents, subjects, recoded, notes)
+    holders = {}
+    if contents.levels and (grouped or roles.group is not None):
+        holders = _holders(contents, grouped_text(roles.group))
+    layout = lay_out(contents, subjects, recoded, holders, notes)
     notes += roles.notes
     return replace(layout, group=roles.group, grouping=tuple(roles.notes))
+
+
+def _holders(
+    contents: Contents, blocks: Iterable[tuple[NDArray[np.int16], Keys]]
+) -> dict[int, Holders]:
+    holders = {column: Holders.blank(len(each)) for column, each in contents.levels.items()}
+    for spellings, keys in blocks:
+        for column, (least, greatest) in holders.items():
+            own = spellings[:, contents.text.index(column)]
+            np.minimum.at(least, own, keys)
+            np.maximum.at(greatest, own, keys)
+    return holders
 
 
 def candidates_of(contents: Contents, codes: Codes, passes: Passes) -> tuple[Candidates, list[int]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cantelli.io.cells import Decimal
 from cantelli.io.contents import Contents
@@ -21,7 +22,7 @@ from cantelli.io.sources import source_of
 from cantelli.io.spool import Spool, spans
 from cantelli.model.arrays import Floats, Integers
 from cantelli.model.errors import InputError
-from cantelli.model.table import Block, Table
+from cantelli.model.table import Block, Keys, Table
 
 
 @contextmanager
@@ -97,10 +98,19 @@ def open_table(
             for span in spans(contents.stats.rows, width):
                 yield spools.values.read(*span), classes.take(spools.labels.read(*span))
 
+        def grouped_text(place: int | None) -> Iterator[tuple[NDArray[np.int16], Keys]]:
+            for span in spans(contents.stats.rows, len(contents.columns)):
+                if place is None:
+                    keys = spools.groups.read(*span)
+                else:
+                    keys = keys_of(spools.values.read(*span)[:, place], span[0])
+                yield spools.spellings.read(*span), keys
+
         layout = plan(
             contents,
             scan.codes,
             one_pass,
+            grouped_text,
             labels,
             counts,
             notes,
