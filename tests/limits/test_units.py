@@ -113,6 +113,13 @@ def test_an_index_of_subjects_counts_as_their_column_does(rng):
     assert not ct.audit(X, y, independent=True).notes
 
 
+def test_an_index_of_patients_yields_to_a_column_of_their_families(rng):
+    X, y = indexed_visits(rng)
+    X["family_id"] = X.index // 2
+    for notes in ct.audit(X, y).notes, ct.MinimaxClassifier().fit(X, y).notes_:
+        assert "come in 15 groups" in " ".join(notes)
+
+
 def test_a_column_of_names_becomes_no_feature(rng):
     names = np.repeat([f"Ann {letter}" for letter in "ABCDEFGHIJKLMNOPQRST"], 10)
     X = pd.DataFrame({"name": names, "x": rng.normal(size=200)})

@@ -48,20 +48,30 @@ def subject_levels(data: Any) -> list[str]:
 
 
 def index_groups(data: Any, notes: list[str]) -> Any:
-    """A code for each row, from the coarsest of the `subject_levels`; or None if none repeats."""
+    """A code for each row, from the coarsest of the `subject_levels`; or None if none repeats.
+
+    It yields to a column of codes whose groups are unions of its own, as families are of patients.
+    """
     codes = {
         name: data.index.get_level_values(name).factorize()[0] for name in subject_levels(data)
     }
     if not codes or not len(data):
         return None
     name = min(codes, key=lambda each: codes[each].max())
-    if codes[name].max() + 1 == len(data):
+    groups, source = codes[name], f"the index {name!r}"
+    if groups.max() + 1 == len(data):
         return None
+    for column, values in data.items() if data.ndim == 2 else ():
+        if isinstance(column, str) and names_subject_codes(column):
+            own = values.factorize()[0]
+            is_union = values.groupby(groups).nunique(dropna=False).max() == 1
+            if is_union and own.min() >= 0 and 0 < own.max() < groups.max():
+                groups, source = own, repr(column)
     notes.append(
-        f"Rows are grouped by the index {name!r}, which names subjects. If every row is a draw of "
-        "its own, pass independent=True."
+        f"Rows are grouped by {source}, which names subjects. If every row is a draw of its own, "
+        "pass independent=True."
     )
-    return codes[name]
+    return groups
 
 
 def _words(name: str) -> str:
