@@ -73,9 +73,9 @@ def _refuse_missing_label(labels: tuple[Hashable, ...]) -> None:
     if isinstance(labels[0], str) and any(label[:1].isdigit() for label in map(str, labels)):
         from cantelli.io.labels import missing_among_numbers  # pandas is slow to load
 
-        for place in missing_among_numbers(list(map(str, labels))):
+        if gaps := missing_among_numbers(list(map(str, labels))):
             raise InputError(
-                f"y has {labels[place]!r} among numbers, so those labels are missing. Drop those "
+                f"y has {labels[gaps[0]]!r} among numbers, so those labels are missing. Drop those "
                 "rows or, if they are a class, give it a number."
             )
 

@@ -138,7 +138,9 @@ def audit_table(
     notes = list(gaps.notes)
     if is_wide(table):
         notes.append("With more features than rows, rules were fitted in the span of the rows.")
-    marginals = np.array([means, variances, sizes, *_ranges(table)])
+    # Only a ranking of two classes has limits, which the ranges serve.
+    ranges = list(_ranges(table)) if len(table.labels) == 2 else []
+    marginals = np.array([means, variances, sizes, *ranges])
     result = measure(trials | own, overlap, sample, notes, marginals=marginals)
     if model is None:
         return result

@@ -7,7 +7,7 @@ import numpy as np
 
 from cantelli.audits.folds import require_groups
 from cantelli.limits.units.clusters import find_clusters
-from cantelli.limits.units.design import FEWEST_UNITS, Design
+from cantelli.limits.units.design import Design
 from cantelli.model.arrays import Floats, Integers
 from cantelli.model.table import Block, Table, read
 
@@ -42,7 +42,7 @@ class Units(Design):
     def feature_sizes(self, means: Floats, variances: Floats, confidence: float) -> Floats:
         """The effective size for each class and feature: for its mean or its variance, if less."""
         rows = self.rows[:-1, None]
-        if not self.is_clustered or self.owners.max() < FEWEST_UNITS:
+        if not self.is_clustered or self.hides_rho:
             return np.broadcast_to(self.sizes[:-1, None], means.shape)
         classes, width = means.shape
         pools = min(int(self.owners.max()) + 1, _POOLS)

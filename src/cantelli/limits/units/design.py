@@ -64,6 +64,11 @@ class Design:
     def is_clustered(self) -> bool:
         return bool(self.sizes[-1] < self.rows[-1])
 
+    @cached_property
+    def hides_rho(self) -> bool:
+        """Whether there are no more than the `FEWEST_UNITS`."""
+        return bool(self.owners.max() + 1 <= FEWEST_UNITS)
+
     def few_units(self, confidence: float) -> Floats:
         """The factor on a variance that is estimated from units instead of rows.
 
@@ -163,7 +168,7 @@ class Design:
     def _bounded(self, spread: float, if_independent: float, code: int) -> float:
         """Their ratio, between 1 and m."""
         most = float(self.rows[code] / self.sizes[code])
-        if spread >= most * if_independent or self.owners.max() < FEWEST_UNITS:
+        if spread >= most * if_independent or self.hides_rho:
             return most
         return max(spread / if_independent, 1.0)
 

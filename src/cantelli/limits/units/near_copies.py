@@ -51,11 +51,13 @@ def fine_columns(rows: Floats) -> Integers:
     """The columns to measure in. Equal levels of a few coarse ones would pass for closeness."""
     ordered = np.sort(rows[:: len(rows) // _INSPECTED + 1].T)
     distinct = 1 + np.count_nonzero(ordered[:, 1:] > ordered[:, :-1], axis=1)
+    # In a sorted column, a value that fills that share recurs so many places later.
     lag = int(_COMMONEST * ordered.shape[1])
     is_spread = (ordered[:, lag:] > ordered[:, : ordered.shape[1] - lag]).all(axis=1)
+    is_graded = is_spread & (distinct > 2)
     usable = distinct >= _FINE
-    if np.count_nonzero(usable) < _MANY_COARSE <= np.count_nonzero(is_spread & (distinct > 2)):
-        usable |= is_spread & (distinct > 2)
+    if np.count_nonzero(usable) < _MANY_COARSE <= np.count_nonzero(is_graded):
+        usable |= is_graded
     fine = np.flatnonzero(usable)
     return fine[:: max(math.ceil(len(fine) / _COLUMNS), 1)]
 
